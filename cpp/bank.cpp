@@ -1,0 +1,144 @@
+#include "bank.hpp"
+
+#include <stdexcept>
+
+#include "dispatch.hpp"
+#include "parallel.hpp"
+#include "runs.hpp"
+
+namespace rf {
+namespace {
+
+// SciPy's "mirror" (c b | a b c d | c b) from -radius, with `overrun` more for tiles that stick
+// out.
+std::vector<int> mirrored_indices(int count, int radius, int overrun) {
+  const int period = std::max(1, 2 * count - 2);
+  std::vector<int> indices(count + 2 * radius + overrun);
+  for (int i = 0; i < int(indices.size()); ++i) {
+    const int distance = std::abs(i - radius);
+    const int phase = distance < period ? distance : distance % period;
+    indices[i] = phase < count ? phase : period - phase;
+  }
+  return indices;
+}
+
+struct MirroredImage {
+  MirroredImage(GreyImage image, View<float> out, int radius, int overrun)
+      : rows(mirrored_indices(out.height, radius, overrun)),
+        columns(mirrored_indices(out.width, radius, overrun)),
+        source{image.pixels, image.sample, out.width, radius, rows.data(), columns.data()} {}
+
+  std::vector<int> rows, columns;
+  simd::Source source;
+};
+
+bool any_wanted(Mask wanted, int y, int left, int width) {
+  return !wanted.data || first_set(wanted.row(y), left, left + width) < left + width;
+}
+
+// Strips of full height, trimmed to the wanted rows.
+std::vector<simd::Tile> wanted_strips(Mask wanted, int strip_width, View<float> out) {
+  std::vector<simd::Tile> strips;
+  for (int left = 0; left < out.width; left += strip_width) {
+    const int width = std::min(strip_width, out.width - left);
+    int top = 0, bottom = out.height;
+    while (top < bottom && !any_wanted(wanted, top, left, width)) ++top;
+    while (top < bottom && !any_wanted(wanted, bottom - 1, left, width)) --bottom;
+    if (top < bottom) strips.push_back({top, left, bottom - top, width, out.data});
+  }
+  return strips;
+}
+
+// Each cut costs a kernel's height of warm-up, so tiles start tall and shrink towards the end,
+// where they let the threads finish together.
+std::vector<simd::Tile> cut_for_threads(std::vector<simd::Tile> strips, int shortest, int threads) {
+  if (threads == 1) return strips;
+  std::int64_t rows_left = 0;
+  for (const simd::Tile& strip : strips) rows_left += strip.height;
+  std::vector<simd::Tile> tiles;
+  for (simd::Tile& rest : strips) {
+    while (rest.height > 0) {
+      const std::int64_t share = std::max<std::int64_t>(shortest, rows_left / (2 * threads));
+      const int height = rest.height < share + shortest ? rest.height : share;
+      tiles.push_back({rest.top, rest.left, height, rest.width, rest.out});
+      rest.top += height;
+      rest.height -= height;
+      rows_left -= height;
+    }
+  }
+  return tiles;
+}
+
+// Waking a thread costs more than a small patch does.
+int threads_for(View<float> out, int threads) { return out.size() < 96 * 96 ? 1 : threads; }
+
+}  // namespace
+
+Bank::Bank(Kernels kernels) : kernels_(std::move(kernels)) {
+  if (kernels_.size % 2 == 0 || kernels_.size > kLargestKernel || kernels_.weights.empty()) {
+    throw std::invalid_argument("kernels must be squares with an odd side of at most 255");
+  }
+  two_level_ = plan_two_level(kernels_);
+}
+
+void Bank::respond(GreyImage image, Mask wanted, int threads, View<float> out) const {
+  if (two_level_ && image.sample != simd::Sample::kFloat32) {
+    respond_by_sums(image, wanted, threads_for(out, threads), out);
+  } else {
+    respond_by_fourier(image, wanted, threads_for(out, threads), out);
+  }
+}
+
+void Bank::respond_by_sums(GreyImage image, Mask wanted, int threads, View<float> out) const {
+  const simd::Table& target = simd_target();
+  const TwoLevelLayout layout(
+      *two_level_, target.vector_bytes,
+      image.sample != simd::Sample::kUint8 || !two_level_->fits_short_lanes);
+  const MirroredImage mirrored(image, out, radius(), layout.program.input_width);
+  const auto tiles =
+      cut_for_threads(wanted_strips(wanted, layout.strip_width, out), 3 * kernels_.size, threads);
+  parallel_for(tiles.size(), threads, [&](int index, int) {
+    const std::size_t running_count =
+        (1 + two_level_->running_trenches) * kernels_.angles * layout.strip_width;
+    const auto ring = allocate_aligned<std::uint8_t>(layout.ring_bytes);
+    std::vector<std::int32_t> offsets(layout.offsets.size() + simd::kLookAhead);
+    const auto running = allocate_aligned<std::int32_t>(running_count);
+    const auto best = allocate_aligned<float>(kernels_.scales * layout.strip_width);
+    std::fill_n(ring.get(), layout.ring_bytes, 0);
+    std::fill_n(running.get(), running_count, 0);
+    target.two_level_strip(layout.program, mirrored.source, tiles[index],
+                           {ring.get(), offsets.data(), running.get(), best.get()});
+  });
+}
+
+void Bank::respond_by_fourier(GreyImage image, Mask wanted, int threads, View<float> out) const {
+  const int size = fourier_size(kernels_, out.height, out.width), valid = size - kernels_.size + 1;
+  const auto spectra = spectra_for(size, threads);
+  const MirroredImage mirrored(image, out, radius(), size + 2);
+  std::vector<simd::Tile> tiles;
+  for (const simd::Tile& strip : wanted_strips(wanted, valid, out)) {
+    for (int row = 0; row < strip.height; row += valid) {
+      tiles.push_back({strip.top + row, strip.left, std::min(valid, strip.height - row),
+                       strip.width, out.data});
+    }
+  }
+  std::vector<Aligned<float>> scratch(threads);
+  parallel_for(tiles.size(), threads, [&](int index, int worker) {
+    if (!scratch[worker]) scratch[worker] = fourier_scratch(size);
+    spectra->made_for->fourier_tile(spectra->plan, mirrored.source, tiles[index],
+                                    scratch[worker].get());
+  });
+}
+
+// Never waits for the lock, which a fork could have left held: a busy cache is only a miss.
+std::shared_ptr<const FourierSpectra> Bank::spectra_for(int size, int threads) const {
+  const simd::Table& target = simd_target();
+  std::shared_ptr<const FourierSpectra> spectra;
+  if (const std::unique_lock lock{spectra_lock_, std::try_to_lock}) spectra = last_spectra_;
+  if (spectra && spectra->plan.size == size && spectra->made_for == &target) return spectra;
+  spectra = std::make_shared<const FourierSpectra>(kernels_, size, target, threads);
+  if (const std::unique_lock lock{spectra_lock_, std::try_to_lock}) last_spectra_ = spectra;
+  return spectra;
+}
+
+}  // namespace rf

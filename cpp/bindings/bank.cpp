@@ -1,0 +1,56 @@
+#include "bank.hpp"
+
+#include "bindings/arrays.hpp"
+#include "dolph_chebyshev.hpp"
+
+namespace rf::bindings {
+namespace {
+
+Array<double> dolph_chebyshev_kernels(const std::vector<double>& scales, double width,
+                                      double length, int angles) {
+  const int size = dolph_chebyshev_size(width, length, angles);
+  Array<double> kernels({int(scales.size()), angles, size, size});
+  View<double> kernel{kernels.mutable_data(), size, size};
+  without_gil([&] {
+    for (const double scale : scales) {
+      for (int index = 0; index < angles; ++index, kernel.data += kernel.size()) {
+        dolph_chebyshev_kernel(scale, width, length, index, angles, kernel);
+      }
+    }
+  });
+  return kernels;
+}
+
+std::unique_ptr<Bank> make_bank(const Array<double>& kernels) {
+  require(kernels.ndim() == 4 && kernels.shape(2) == kernels.shape(3), "expected square kernels");
+  Kernels copy{int(kernels.shape(0)), int(kernels.shape(1)), int(kernels.shape(2)),
+               std::vector(kernels.data(), kernels.data() + kernels.size())};
+  return without_gil([&] { return std::make_unique<Bank>(std::move(copy)); });
+}
+
+template <class Pixel, simd::Sample kSample>
+Array<float> respond(const Bank& bank, const Array<Pixel>& grey,
+                     const std::optional<Array<bool>>& wanted, int threads) {
+  const auto pixels = view(grey);
+  const Mask mask = view_like(wanted, pixels);
+  auto response = allocate_like<float>(pixels);
+  const auto out = writable(response);
+  without_gil([&] { bank.respond({pixels.data, kSample}, mask, threads, out); });
+  return response;
+}
+
+}  // namespace
+
+void bind_bank(py::module_& module) {
+  module.attr("LARGEST_KERNEL") = kLargestKernel;
+  module.def("dolph_chebyshev_kernels", dolph_chebyshev_kernels);
+  py::class_<Bank>(module, "Bank")
+      .def(py::init(&make_bank))
+      .def_property_readonly("is_two_level", &Bank::is_two_level)
+      .def_property_readonly("radius", &Bank::radius)
+      .def("respond", respond<std::uint8_t, simd::Sample::kUint8>)
+      .def("respond", respond<std::uint16_t, simd::Sample::kUint16>)
+      .def("respond", respond<float, simd::Sample::kFloat32>);
+}
+
+}  // namespace rf::bindings

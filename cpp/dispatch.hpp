@@ -1,0 +1,19 @@
+// Picks the instruction set at run time.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "simd/table.hpp"
+
+namespace rf {
+
+// Those that this build has and this CPU runs, best first.
+std::vector<std::string> simd_targets();
+
+const simd::Table& simd_target();
+
+// Throws std::invalid_argument for a name that is not in simd_targets().
+void set_simd_target(const std::string& name);
+
+}  // namespace rf

@@ -1,0 +1,122 @@
+#include "runs.hpp"
+
+#include <numeric>
+
+namespace rf {
+
+int first_set(const std::uint8_t* row, int from, int to) {
+  for (std::uint64_t words[4]; from + 32 <= to; from += 32) {
+    std::memcpy(words, row + from, 32);
+    if (words[0] | words[1] | words[2] | words[3]) break;
+  }
+  while (from < to && !row[from]) ++from;
+  return from;
+}
+
+int first_clear(const std::uint8_t* row, int from, int to) {
+  const void* found = std::memchr(row + from, 0, to - from);
+  return found ? static_cast<const std::uint8_t*>(found) - row : to;
+}
+
+Runs runs_of(Mask mask) {
+  Runs runs;
+  for (int y = 0; y < mask.height; ++y) {
+    const std::uint8_t* row = mask.row(y);
+    for (int x = 0; (x = first_set(row, x, mask.width)) < mask.width; x = runs.back().end) {
+      runs.push_back({y, x, first_clear(row, x, mask.width)});
+    }
+  }
+  return runs;
+}
+
+Runs complement(const Runs& runs, int height, int width) {
+  Runs gaps;
+  auto run = runs.begin();
+  for (int y = 0; y < height; ++y) {
+    int x = 0;
+    for (; run != runs.end() && run->y == y; x = run++->end) {
+      if (x < run->begin) gaps.push_back({y, x, run->begin});
+    }
+    if (x < width) gaps.push_back({y, x, width});
+  }
+  return gaps;
+}
+
+void paint(const Runs& runs, std::uint8_t value, View<std::uint8_t> out) {
+  for (const Run& run : runs)
+    std::fill(out.row(run.y) + run.begin, out.row(run.y) + run.end, value);
+}
+
+Box bounds(const Runs& runs) {
+  if (runs.empty()) return {};
+  Box box{runs.front().y, runs.front().begin, runs.back().y + 1, 0};
+  for (const Run& run : runs) {
+    box.left = std::min(box.left, run.begin);
+    box.right = std::max(box.right, run.end);
+  }
+  return box;
+}
+
+std::int64_t area(const Runs& runs) {
+  std::int64_t pixels = 0;
+  for (const Run& run : runs) pixels += run.end - run.begin;
+  return pixels;
+}
+
+Labels label(const Runs& runs, Connectivity connectivity) {
+  const int count = runs.size(), slack = connectivity == Connectivity::kEight;
+  std::vector<int> parent(count);
+  std::iota(parent.begin(), parent.end(), 0);
+  const auto root = [&](int run) {
+    while (parent[run] != run) run = parent[run] = parent[parent[run]];
+    return run;
+  };
+  for (int index = 0, above = 0; index < count; ++index) {
+    const Run& run = runs[index];
+    while (runs[above].y < run.y - 1 ||
+           (runs[above].y < run.y && runs[above].end + slack <= run.begin)) {
+      ++above;
+    }
+    for (int other = above; runs[other].y < run.y && runs[other].begin < run.end + slack; ++other) {
+      const int a = root(index), b = root(other);
+      parent[std::max(a, b)] = std::min(a, b);
+    }
+  }
+  // A parent precedes its child, so it has its label by then.
+  int labels = 0;
+  for (int index = 0; index < count; ++index) {
+    parent[index] = parent[index] == index ? labels++ : parent[parent[index]];
+  }
+  return {std::move(parent), labels};
+}
+
+std::vector<Runs> components(const Runs& runs, Connectivity connectivity) {
+  const Labels labels = label(runs, connectivity);
+  std::vector<Runs> parts(labels.count);
+  for (std::size_t i = 0; i < runs.size(); ++i) parts[labels.of_run[i]].push_back(runs[i]);
+  return parts;
+}
+
+Runs largest_solid(const Runs& runs, int height, int width) {
+  Runs largest;
+  std::int64_t most = 0;
+  for (Runs& part : components(runs, Connectivity::kFour)) {
+    if (area(part) > most) most = area(part), largest = std::move(part);
+  }
+  const Runs gaps = complement(largest, height, width);
+  const Labels labels = label(gaps, Connectivity::kFour);
+  std::vector<bool> is_open(labels.count);
+  for (std::size_t i = 0; i < gaps.size(); ++i) {
+    const Run& gap = gaps[i];
+    if (gap.y == 0 || gap.y == height - 1 || gap.begin == 0 || gap.end == width) {
+      is_open[labels.of_run[i]] = true;
+    }
+  }
+  Runs outside;
+  for (std::size_t i = 0; i < gaps.size(); ++i) {
+    if (is_open[labels.of_run[i]]) outside.push_back(gaps[i]);
+  }
+  return complement(outside, height, width);
+}
+
+}  // namespace rf

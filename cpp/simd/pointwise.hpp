@@ -1,0 +1,44 @@
+// Loops that the compiler vectorises for each target. Their bytes are the same on all of them.
+#pragma once
+
+#include "simd/vector.hpp"
+
+namespace rf::simd {
+namespace {
+
+void grey_row(const uint8_t* __restrict rgb, const uint32_t* weights, int count,
+              uint8_t* __restrict out) {
+  const uint16_t red = weights[0], green = weights[1], blue = weights[2];
+  for (int i = 0; i < count; ++i) {
+    out[i] = (red * rgb[3 * i] + green * rgb[3 * i + 1] + blue * rgb[3 * i + 2] + (1 << 14)) >> 15;
+  }
+}
+
+// Weights are multiples of 1/256, so every product is exact with or without fused multiply-add.
+void blend_row(const uint32_t* __restrict corners, const float* __restrict across, float down,
+               int count, uint8_t* __restrict out) {
+  for (int i = 0; i < count; ++i) {
+    const auto corner = [&](int index) { return float(int(corners[i] >> 8 * index & 255)); };
+    const float top = corner(0) + (corner(1) - corner(0)) * across[i];
+    const float bottom = corner(2) + (corner(3) - corner(2)) * across[i];
+    out[i] = int(top + (bottom - top) * down + 0.5f);
+  }
+}
+
+void finish_row(const uint8_t* __restrict grey, const uint8_t* __restrict mask, int count,
+                float* __restrict response) {
+  // As integers, floats from 0 up keep their order, and no comparison can trap: this vectorises.
+  const auto write = [&](auto bits_at) {
+    for (int i = 0; i < count; ++i) {
+      response[i] = __builtin_bit_cast(float, bits_at(i) & -int32_t{mask[i] != 0});
+    }
+  };
+  if (!grey) return write([&](int i) { return __builtin_bit_cast(int32_t, response[i]); });
+  write([&](int i) {
+    const int32_t bits = __builtin_bit_cast(int32_t, grey[i] * (1.0f / 255) - response[i]);
+    return smaller(larger(bits, 0), __builtin_bit_cast(int32_t, 1.0f));
+  });
+}
+
+}  // namespace
+}  // namespace rf::simd

@@ -1,0 +1,98 @@
+// What passes between the core and the per-target code. Plain structs only: a template or an
+// inline function shared with other files would let the linker keep its AVX-512 copy for all.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+namespace rf::simd {
+
+enum class Sample { kUint8, kUint16, kFloat32 };
+
+// A contiguous image with its mirrored border. Padded coordinates are the image's plus `radius`.
+struct Source {
+  const void* pixels;
+  Sample sample;
+  int width, radius;
+  const int* rows;     // padded row -> image row
+  const int* columns;  // padded column -> image column
+};
+
+// A rectangle of output, in image coordinates. `out` is the image's first pixel.
+struct Tile {
+  int top, left, height, width;
+  float* out;
+};
+
+// The vectors that the two-level path keeps in registers; a strip is this wide.
+constexpr int kStripVectors = 4;
+
+// Terms are prefetched this far ahead, so scratch holds this many more offsets, all zero.
+constexpr int kLookAhead = 16;
+
+// Takes the next three offsets: destination, first operand, second operand.
+struct PartialSum {
+  int vectors;
+  bool subtract;
+};
+
+// Takes the next `added + subtracted` offsets. For a trench, the response is
+// support_weight * sum(support) + trench_weight * sum(trench).
+struct RegionSum {
+  int added, subtracted;
+  float support_weight, trench_weight;
+};
+
+struct TwoLevelProgram {
+  int scales, angles;
+  bool long_lanes;       // 32-bit lanes, not 16
+  int running_trenches;  // this many follow from the row above, as the support does; others nest
+  int input_width;       // in lanes, as are offsets
+  // An offset moves on by its stride at each row, and goes back to its start on reaching its end.
+  // The first is where the input is written.
+  const int32_t *offsets, *strides, *starts, *ends;
+  int offset_count;
+  const PartialSum* partials;
+  int partial_count;
+  const RegionSum* regions;  // for each angle: the support, then the trenches from the narrowest
+};
+
+// All but `offsets` are 64-byte aligned. `ring` and `running` start at zero.
+struct TwoLevelScratch {
+  void* ring;
+  int32_t* offsets;
+  int32_t* running;  // a strip row for each running sum
+  float* best;       // a strip row for each scale
+};
+
+struct FourierPlan {
+  int size;                 // of the square transform, a power of two from 32
+  const float* twiddles;    // cos, sin of 2 pi i / size
+  const int32_t* reversed;  // bit reversal
+  int scales, pairs;        // two angles share one complex transform
+  const float* spectra;     // scales * pairs of 2 * size^2 floats
+};
+
+// Floats of scratch, in units of size^2.
+constexpr int kFourierScratchPlanes = 7;
+
+struct Table {
+  const char* name;
+  int vector_bytes;
+  void (*two_level_strip)(const TwoLevelProgram&, const Source&, const Tile&,
+                          const TwoLevelScratch&);
+  // The spectrum of first + i second, each size by size.
+  void (*fourier_spectrum)(const FourierPlan&, const float* first, const float* second,
+                           float* spectrum, float* scratch);
+  void (*fourier_tile)(const FourierPlan&, const Source&, const Tile&, float* scratch);
+  void (*grey_row)(const uint8_t* rgb, const uint32_t* weights, int count, uint8_t* out);
+  // Bilinear blend of the four bytes in each of `corners`: top left, top right, bottom left, ...
+  void (*blend_row)(const uint32_t* corners, const float* across, float down, int count,
+                    uint8_t* out);
+  // Zero outside the mask; inside, keeps `response`, or takes it from `grey` where that is given.
+  void (*finish_row)(const uint8_t* grey, const uint8_t* mask, int count, float* response);
+};
+
+extern const Table baseline, avx2, avx512, emulated512;
+
+}  // namespace rf::simd

@@ -1,0 +1,22 @@
+// Compiled once for each instruction set. The table is its only symbol.
+#include "simd/fourier.hpp"
+#include "simd/pointwise.hpp"
+#include "simd/two_level.hpp"
+
+#define RF_QUOTE(name) #name
+#define RF_NAME(name) RF_QUOTE(name)
+
+namespace rf::simd {
+
+const Table RF_TARGET = {
+    .name = RF_NAME(RF_TARGET),
+    .vector_bytes = kBytes,
+    .two_level_strip = two_level_strip,
+    .fourier_spectrum = fourier_spectrum,
+    .fourier_tile = fourier_tile,
+    .grey_row = grey_row,
+    .blend_row = blend_row,
+    .finish_row = finish_row,
+};
+
+}  // namespace rf::simd

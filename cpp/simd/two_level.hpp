@@ -1,0 +1,202 @@
+// Runs a two-level program (see two_level_plan.hpp) down one strip.
+//
+// Memory traffic: each input pixel is read once a strip and each output written once. All other
+// loads hit the ring, which holds only the live rows of the input and of the partial sums.
+#pragma once
+
+#include "simd/vector.hpp"
+
+namespace rf::simd {
+namespace {
+
+// Sums wrap around in their lanes; the plan guarantees that each finished one fits.
+template <class Lane, class Vector, bool kLargeTrench>
+struct TwoLevelStrip {
+  static constexpr int kLanes = kBytes / sizeof(Lane);
+  static constexpr int kWidth = kStripVectors * kLanes;
+  // 16-bit lanes widen into even and odd pixels, which needs no shuffle until the row is written.
+  static constexpr int kParts = 4 / sizeof(Lane);
+  static constexpr int kWide = kStripVectors * kParts;
+
+  template <bool kSigned>
+  static RF_INLINE Ints widen(const Vector* sums, int index) {
+    const Longs bits = (Longs)sums[index / kParts];
+    if constexpr (kParts == 1) return (Ints)bits;
+    if constexpr (kSigned) return (Ints)(index % 2 ? bits : bits << 16) >> 16;
+    return (Ints)(index % 2 ? bits >> 16 : bits & 0xffff);
+  }
+
+  static RF_INLINE void accumulate(const RegionSum& region, const Lane* ring,
+                                   const int32_t*& offset, Vector* sums) {
+    const auto take = [&](int count, auto combine) __attribute__((always_inline)) {
+      for (const int32_t* end = offset + count; offset != end; ++offset) {
+        if constexpr (kLargeTrench) {  // these rings outgrow the first-level cache
+          const Lane* ahead = ring + offset[kLookAhead];
+          __builtin_prefetch(ahead);
+          __builtin_prefetch(ahead + kWidth / 2);
+          __builtin_prefetch(ahead + kWidth - 1);
+        }
+        const Lane* term = ring + *offset;
+        RF_UNROLL
+        for (int v = 0; v < kStripVectors; ++v) combine(sums[v], load<Vector>(term + v * kLanes));
+      }
+    };
+    take(region.added, [](Vector& sum, Vector term) { sum += term; });
+    take(region.subtracted, [](Vector& sum, Vector term) { sum -= term; });
+  }
+
+  // Adds the change from the row above to a running sum.
+  static RF_INLINE void advance(const RegionSum& region, const Lane* ring, const int32_t*& offset,
+                                Ints*& running, Floats* total) {
+    Vector change[kStripVectors] = {};
+    accumulate(region, ring, offset, change);
+    RF_UNROLL
+    for (int w = 0; w < kWide; ++w) total[w] = to_floats(running[w] += widen<true>(change, w));
+    running += kWide;
+  }
+
+  static RF_INLINE void write_partials(const TwoLevelProgram& program, Lane* ring,
+                                       const int32_t* offset) {
+    const PartialSum* end = program.partials + program.partial_count;
+    for (const PartialSum* partial = program.partials; partial != end; ++partial, offset += 3) {
+      Lane* out = ring + offset[0];
+      const Lane *a = ring + offset[1], *b = ring + offset[2];
+      const auto write = [&, lanes = partial->vectors * kLanes](auto combine) {
+        const auto step = [&](int i) {
+          store(out + i, combine(load<Vector>(a + i), load<Vector>(b + i)));
+        };
+        RF_UNROLL
+        for (int i = 0; i < kWidth; i += kLanes) step(i);
+        for (int i = kWidth; i < lanes; i += kLanes) step(i);
+      };
+      if (partial->subtract) {
+        write([](Vector x, Vector y) { return x - y; });
+      } else {
+        write([](Vector x, Vector y) { return x + y; });
+      }
+    }
+  }
+
+  // Above the tile only the running sums matter.
+  static void warm_up(const TwoLevelProgram& program, const Lane* ring, const int32_t* offset,
+                      Ints* running) {
+    const RegionSum* region = program.regions;
+    for (int angle = 0; angle < program.angles; ++angle) {
+      for (int index = 0; index <= program.scales; ++index, ++region) {
+        Floats unused[kWide];
+        if (index <= program.running_trenches) {
+          advance(*region, ring, offset, running, unused);
+        } else {
+          offset += region->added + region->subtracted;
+        }
+      }
+    }
+  }
+
+  static __attribute__((noinline)) void respond(const TwoLevelProgram& program, const Lane* ring,
+                                                const int32_t* offset, Ints* running,
+                                                Floats* first_best) {
+    const RegionSum* region = program.regions;
+    const int angles = program.angles;
+    Floats* const last_best = first_best + program.scales * kWide;
+    for (int angle = 0; angle < angles; ++angle) {
+      Floats support[kWide];
+      advance(*region++, ring, offset, running, support);
+      const auto keep_best = [&](Floats* best, auto trench) __attribute__((always_inline)) {
+        const float support_weight = region->support_weight, trench_weight = region->trench_weight;
+        RF_UNROLL
+        for (int w = 0; w < kWide; ++w) {
+          best[w] = larger(trench(w) * trench_weight + support[w] * support_weight, best[w]);
+        }
+        ++region;
+      };
+      if constexpr (kLargeTrench) {
+        Floats trench[kWide];
+        Floats* best = first_best;
+        do {
+          advance(*region, ring, offset, running, trench);
+          keep_best(best, [&](int w) { return trench[w]; });
+        } while ((best += kWide) != first_best + program.running_trenches * kWide);
+        for (; best != last_best; best += kWide) {
+          Vector gained[kStripVectors] = {};
+          accumulate(*region, ring, offset, gained);
+          keep_best(best, [&](int w) { return trench[w] += to_floats(widen<false>(gained, w)); });
+        }
+      } else {
+        Vector trench[kStripVectors] = {};
+        for (Floats* best = first_best; best != last_best; best += kWide) {
+          accumulate(*region, ring, offset, trench);
+          keep_best(best, [&](int w) { return to_floats(widen<false>(trench, w)); });
+        }
+      }
+    }
+  }
+
+  // Writes the mean over scales, and leaves `best` ready for the next row.
+  static RF_INLINE void write_row(Floats* best, int scales, float unit, int count, float* out) {
+    Floats total[kWide] = {};
+    for (int scale = 0; scale < scales; ++scale, best += kWide) {
+      RF_UNROLL
+      for (int w = 0; w < kWide; ++w) {
+        total[w] += best[w];
+        best[w] = Floats{} - __builtin_inff();
+      }
+    }
+    float short_row[kWidth];
+    float* to = count == kWidth ? out : short_row;
+    RF_UNROLL
+    for (int w = 0; w < kWide; w += 2) {
+      const Floats a = total[w] * unit, b = total[w + 1] * unit;
+      store(to + w * kFloats, kParts == 2 ? zip<0>(a, b) : a);
+      store(to + (w + 1) * kFloats, kParts == 2 ? zip<1>(a, b) : b);
+    }
+    if (count != kWidth) __builtin_memcpy(out, short_row, count * sizeof(float));
+  }
+
+  static void run(const TwoLevelProgram& program, const Source& source, const Tile& tile,
+                  const TwoLevelScratch& scratch) {
+    Lane* ring = static_cast<Lane*>(scratch.ring);
+    Ints* running = reinterpret_cast<Ints*>(scratch.running);
+    Floats* best = reinterpret_cast<Floats*>(scratch.best);
+    for (int w = 0; w < program.scales * kWide; ++w) best[w] = Floats{} - __builtin_inff();
+    int32_t* __restrict offsets = scratch.offsets;
+    __builtin_memcpy(offsets, program.offsets, program.offset_count * sizeof(int32_t));
+    const int32_t* terms = offsets + 1 + 3 * program.partial_count;
+    const int lead = 2 * source.radius, count = program.offset_count;
+    const int32_t *strides = program.strides, *starts = program.starts, *ends = program.ends;
+    const auto moved_on = [&](int i) {
+      const int32_t next = offsets[i] + strides[i], start = starts[i];
+      return next == ends[i] ? start : next;
+    };
+    const float unit = unit_of(source.sample) / program.scales;
+
+    // The input runs a row ahead: a misaligned load of freshly stored lanes would stall.
+    read_row(source, tile.top, tile.left, program.input_width, ring + offsets[0]);
+    for (int row = 0; row < lead + tile.height; ++row) {
+      write_partials(program, ring, offsets + 1);
+      read_row(source, tile.top + row + 1, tile.left, program.input_width, ring + moved_on(0));
+      if (row < lead) {
+        warm_up(program, ring, terms, running);
+      } else {
+        float* out = tile.out + ptrdiff_t{tile.top + row - lead} * source.width + tile.left;
+        for (int i = 0; i < tile.width; i += 16) __builtin_prefetch(out + i, 1);
+        respond(program, ring, terms, running, best);
+        write_row(best, program.scales, unit, tile.width, out);
+      }
+      for (int i = 0; i < count; ++i) offsets[i] = moved_on(i);
+    }
+  }
+};
+
+void two_level_strip(const TwoLevelProgram& program, const Source& source, const Tile& tile,
+                     const TwoLevelScratch& scratch) {
+  const auto run = program.long_lanes
+                       ? (program.running_trenches ? TwoLevelStrip<uint32_t, Longs, true>::run
+                                                   : TwoLevelStrip<uint32_t, Longs, false>::run)
+                       : (program.running_trenches ? TwoLevelStrip<uint16_t, Shorts, true>::run
+                                                   : TwoLevelStrip<uint16_t, Shorts, false>::run);
+  run(program, source, tile, scratch);
+}
+
+}  // namespace
+}  // namespace rf::simd

@@ -1,0 +1,66 @@
+#include "surround.hpp"
+
+#include "morphology.hpp"
+
+namespace rf {
+
+void fill_surround(View<std::uint8_t> grey, Mask mask, int trim, int reach) {
+  const int height = grey.height, width = grey.width;
+  const Runs inside = runs_of(mask);
+  if (area(inside) == std::int64_t(grey.size())) return;
+  Runs known = erode(inside, trim, height, width);
+  if (known.empty()) known = inside;
+
+  // Bit 0 is set where a pixel has its value. A one-pixel margin stops the growth at the frame.
+  enum State : std::uint8_t { kOpen = 0, kKnown = 1, kClosed = 2 };
+  Plane<std::uint8_t> states(height + 2, width + 2);
+  std::fill_n(states.row(0), width + 2, kClosed);
+  std::fill_n(states.row(height + 1), width + 2, kClosed);
+  for (int y = 1; y <= height; ++y) states(y, 0) = states(y, width + 1) = kClosed;
+  for (const Run& run : known) {
+    std::fill_n(&states(run.y + 1, run.begin + 1), run.end - run.begin, kKnown);
+  }
+
+  struct Pixel {
+    int y, x;
+  };
+  std::vector<Pixel> layer, next;
+  const auto queue_around = [&](Pixel pixel) {
+    for (int dy = -1; dy <= 1; ++dy) {
+      std::uint8_t* state = &states(pixel.y + 1 + dy, pixel.x + 1);
+      if (state[-1] && state[0] && state[1]) continue;
+      for (int dx = -1; dx <= 1; ++dx) {
+        if (state[dx] != kOpen) continue;
+        state[dx] = kClosed;
+        next.push_back({pixel.y + dy, pixel.x + dx});
+      }
+    }
+  };
+  const Runs edge = dilate(complement(known, height, width), 2, height, width);
+  for (const Run& run : intersect(known, edge)) {
+    for (int x = run.begin; x < run.end; ++x) queue_around({run.y, x});
+  }
+
+  for (int grown = 0; grown < trim + reach && !next.empty(); ++grown) {
+    layer.swap(next);
+    next.clear();
+    for (const Pixel pixel : layer) {
+      const int left = std::max(0, pixel.x - 1), right = std::min(width - 1, pixel.x + 1);
+      unsigned sum = 0, count = 0;
+      for (int dy = -1; dy <= 1; ++dy) {
+        const std::uint8_t* state = &states(pixel.y + 1 + dy, pixel.x + 1);
+        const std::uint8_t* row = grey.row(std::clamp(pixel.y + dy, 0, height - 1));
+        const unsigned a = state[-1] & kKnown, b = state[0] & kKnown, c = state[1] & kKnown;
+        sum += a * row[left] + b * row[pixel.x] + c * row[right];
+        count += a + b + c;
+      }
+      grey(pixel.y, pixel.x) = (sum + count / 2) / count;
+    }
+    for (const Pixel pixel : layer) {
+      queue_around(pixel);
+      states(pixel.y + 1, pixel.x + 1) = kKnown;
+    }
+  }
+}
+
+}  // namespace rf

@@ -1,0 +1,13 @@
+// Continues a picture past its field of view, so that filters find no edge there.
+#pragma once
+
+#include "image.hpp"
+
+namespace rf {
+
+// Distrusts the `trim` pixels nearest the mask's border, unless that would leave none. Then grows
+// what remains by trim + reach layers of eight-connected neighbours: each new pixel takes the
+// rounded mean of its neighbours in earlier layers.
+void fill_surround(View<std::uint8_t> grey, Mask mask, int trim, int reach);
+
+}  // namespace rf
