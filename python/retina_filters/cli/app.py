@@ -1,0 +1,16 @@
+"""The `retina-filters` program."""
+
+import typer
+
+from retina_filters.cli.demo import demo_command
+from retina_filters.cli.enhance import enhance_command
+
+app = typer.Typer(
+    help="Blood vessels out of fundus photographs.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("demo")(demo_command)
+app.command("enhance")(enhance_command)

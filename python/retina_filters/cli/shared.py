@@ -1,0 +1,55 @@
+"""Options, progress and exit codes that all commands share."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from retina_filters.runner import Item, Result, run
+from retina_filters.runtime import thread_count
+
+SOME_FAILED = 1
+BAD_USAGE = 2
+
+Inputs = Annotated[list[Path], typer.Argument(help="Photographs, or folders of them.")]
+Output = Annotated[
+    Path, typer.Option("--output", "-o", file_okay=False, help="The folder to write to.")
+]
+Threads = Annotated[int | None, typer.Option(min=1, help="Cores to use; all by default.")]
+
+
+@contextmanager
+def usage_errors() -> Iterator[None]:
+    """Report a fault in the arguments, or in the files that they name, without a traceback."""
+    try:
+        yield
+    except (ValueError, OSError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise typer.Exit(BAD_USAGE) from error
+
+
+def run_with_progress(
+    items: Sequence[Item], work: Callable[[Item, int], Result], threads: int | None, label: str
+) -> Iterator[Result]:
+    """Yield each result and print each failure. If any failed, exit once all were tried."""
+    from rich.console import Console
+    from rich.progress import track
+
+    with usage_errors():
+        threads = thread_count(threads)
+    console = Console(stderr=True)
+    outcomes = run(items, work, threads)
+    failures = 0
+    for outcome in track(
+        outcomes, label, len(items), console=console, disable=not console.is_terminal
+    ):
+        if outcome.result is None:
+            failures += 1
+            console.out(f"Failed: {outcome.reason}", highlight=False)
+        else:
+            yield outcome.result
+    if failures:
+        typer.echo(f"{failures} of {len(items)} failed.", err=True)
+        raise typer.Exit(SOME_FAILED)

@@ -1,0 +1,41 @@
+"""The modified Dolph-Chebyshev type I matched filter."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from retina_filters import _core
+from retina_filters.bank import MOST_KERNELS, FilterBank, check_bank_size
+from retina_filters.checks import real_number, whole_number
+
+
+def dolph_chebyshev_bank(
+    scales: ArrayLike, width: float = 17, length: float = 11, angles: int = 12
+) -> FilterBank:
+    """Build the kernels of Dharmawan et al. 2019, equations 2-10.
+
+    Each kernel sums to 0 and its positive weights sum to 1, so its response is the contrast of
+    a dark line against its surroundings.
+
+    Parameters
+    ----------
+    scales : float or sequence of float
+        The paper's ω, each above 2/3 and at most `width` / 2. The trench that matches the vessel
+        is about 1.7 ω − 1 pixels wide.
+    width, length : float
+        The paper's M and T: the kernel's extent across and along the vessel, in pixels.
+    angles : int
+        Angle i is i·π / `angles`. Angle 0 matches a vertical vessel.
+    """
+    values = np.atleast_1d(scales)
+    if values.dtype.kind not in "uif":
+        raise TypeError(f"scales must be numbers; got {scales!r}")
+    if values.ndim != 1 or values.size == 0:
+        raise ValueError(f"scales must be a sequence of one or more numbers; got {scales!r}")
+    width = real_number("width", width, 2)
+    length = real_number("length", length, 1)
+    angles = whole_number("angles", angles, 1, MOST_KERNELS)
+    side = int(math.hypot(width, length) / 2) * 2 + 1
+    check_bank_size("scales, angles, width and length", values.size * angles, side)
+    return FilterBank(_core.dolph_chebyshev_kernels(values.tolist(), width, length, angles))

@@ -1,0 +1,66 @@
+"""JPEG, PNG, PPM, GIF, BMP and WebP. Pillow reads the header, and OpenCV the pixels.
+
+Pillow would cut 16-bit colour to 8 bits, and OpenCV cannot tell a size without decoding.
+"""
+
+import io
+
+import cv2
+import numpy as np
+from PIL import (
+    BmpImagePlugin,
+    GifImagePlugin,
+    ImageFile,
+    JpegImagePlugin,
+    PngImagePlugin,
+    PpmImagePlugin,
+    WebPImagePlugin,
+)
+from PIL.Image import Exif
+
+from retina_filters.files.samples import upright
+from retina_filters.image import Image, check_size
+
+ORIENTATION_TAG = 274
+# Called directly, because Image.open has a size limit of its own that only a global can change.
+PARSERS = (
+    JpegImagePlugin.JpegImageFile,
+    PngImagePlugin.PngImageFile,
+    GifImagePlugin.GifImageFile,
+    BmpImagePlugin.BmpImageFile,
+    PpmImagePlugin.PpmImageFile,
+    WebPImagePlugin.WebPImageFile,
+)
+
+
+def decode(data: bytes) -> Image:
+    header = _header(data)
+    check_size("the picture", header.height, header.width)
+    if getattr(header, "is_animated", False):
+        raise ValueError("it holds several frames; save one picture to a file")
+    buffer = np.frombuffer(data, np.uint8)
+    pixels, kinds, blocks = cv2.imdecodeWithMetadata(buffer, flags=cv2.IMREAD_UNCHANGED)
+    if pixels is None:
+        raise ValueError(f"the {header.format} data is truncated or damaged")
+    if pixels.ndim == 3:
+        order = cv2.COLOR_BGR2RGB if pixels.shape[2] == 3 else cv2.COLOR_BGRA2RGBA
+        cv2.cvtColor(pixels, order, dst=pixels)
+    exif = Exif()
+    for kind, block in zip(kinds, blocks, strict=True):
+        if kind == cv2.IMAGE_METADATA_EXIF:
+            exif.load(block.tobytes())
+    return upright(pixels, exif.get(ORIENTATION_TAG, 1))
+
+
+def _header(data: bytes) -> ImageFile.ImageFile:
+    for parser in PARSERS:
+        try:
+            # WebP's parser has no check of its own for another format's bytes.
+            if parser.format != "WEBP" or data[8:12] == b"WEBP":
+                return parser(io.BytesIO(data))
+        except SyntaxError:
+            continue
+    raise ValueError(
+        "it is not a JPEG, PNG, TIFF, PPM, GIF, BMP, WebP or DICOM picture, "
+        "or its header is truncated or damaged"
+    )

@@ -1,0 +1,131 @@
+"""The image rule: which arrays are pictures and masks, and what their values mean."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Image: TypeAlias = NDArray[Any]
+Mask: TypeAlias = NDArray[np.bool_]
+FloatImage: TypeAlias = NDArray[np.float32]
+
+MOST_PIXELS = 150_000_000
+LONGEST_SIDE = 65_535
+# Cubic and Lanczos resampling overshoot 0-1 a little; other conventions overshoot it a lot.
+FLOAT_SLACK = 0.25
+
+
+@dataclass(frozen=True)
+class Photograph:
+    """Checked pixels, (H, W) or (H, W, 3), with any strides."""
+
+    pixels: Image
+    is_12_bit: bool
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.pixels.shape[0], self.pixels.shape[1]
+
+    @property
+    def white(self) -> int:
+        """The value of full brightness."""
+        if self.pixels.dtype.kind == "f":
+            return 1
+        return 4095 if self.is_12_bit else np.iinfo(self.pixels.dtype).max
+
+
+def check_size(name: str, height: int, width: int) -> None:
+    if height * width > MOST_PIXELS or max(height, width) > LONGEST_SIDE:
+        raise ValueError(
+            f"{name} is too large: {width}×{height} pixels, and the limit is "
+            f"{MOST_PIXELS // 10**6} megapixels and {LONGEST_SIDE} pixels a side"
+        )
+
+
+def as_photograph(image: ArrayLike, name: str = "img") -> Photograph:
+    """Check a whole photograph. Alpha is dropped, and a uint16 one may hold 12 bits."""
+    pixels = _check_values(name, _colours(name, image))
+    return Photograph(pixels, bool(pixels.dtype == np.uint16 and pixels.max() <= 4095))
+
+
+def as_grey(image: ArrayLike, name: str = "gray") -> Image:
+    """Check one channel, and make it contiguous uint8, uint16 or float32 without rescaling."""
+    pixels = _colours(name, image)
+    if pixels.ndim != 2:
+        raise ValueError(
+            f"{name} must have one channel; got shape {np.shape(image)}. "
+            "For the green one, pass img[..., 1]"
+        )
+    pixels = _check_values(name, pixels)
+    return np.require(pixels, np.float32 if pixels.dtype.kind == "f" else None, ["C", "A"])
+
+
+def as_mask(mask: ArrayLike, name: str = "mask", shape: tuple[int, ...] | None = None) -> Mask:
+    """Check a mask: bool, or 0 and one other value. Anything else needs a threshold."""
+    values = as_plane(mask, name, shape)
+    if values.dtype == np.bool_:
+        return np.ascontiguousarray(values)
+    inside: Mask = np.ascontiguousarray(values != 0)
+    top = values.max()
+    if not (top >= 0 and np.count_nonzero(values == top if top else 0) == np.count_nonzero(inside)):
+        raise ValueError(
+            f"{name} must be a mask, of bool or of 0 and one other value; got more levels, from "
+            f"{values.min()} to {top}. Threshold it, or load it with read_mask"
+        )
+    return inside
+
+
+def as_plane(array: ArrayLike, name: str, shape: tuple[int, ...] | None = None) -> Image:
+    """Check that an array is a plane of numbers, of the given shape if there is one."""
+    values = _as_array(name, array)
+    if values.ndim == 3 and values.shape[2] == 1:
+        values = values[..., 0]
+    if values.ndim != 2 or (shape is not None and values.shape != shape):
+        raise ValueError(f"{name} must have shape {shape or '(H, W)'}; got {values.shape}")
+    check_size(name, *values.shape)
+    return values
+
+
+def _as_array(name: str, array: ArrayLike) -> Image:
+    values = np.asarray(array)
+    if values.dtype.kind not in "buif":
+        received = f"dtype {values.dtype}" if values.ndim else type(array).__name__
+        hint = "" if values.ndim else ". To load a file, use read_image or read_mask"
+        raise TypeError(f"{name} must be an array of real numbers; got {received}{hint}")
+    if values.size == 0:
+        raise ValueError(f"{name} is empty; got shape {values.shape}")
+    return values
+
+
+def _colours(name: str, image: ArrayLike) -> Image:
+    pixels = _as_array(name, image)
+    shape = pixels.shape
+    if pixels.ndim == 3 and shape[0] <= 4 < shape[2]:
+        raise ValueError(
+            f"{name} must have channels last; got shape {shape}, which looks channels-first. "
+            f"Pass np.moveaxis({name}, 0, -1)"
+        )
+    if pixels.ndim == 3 and shape[2] <= 4:
+        pixels = pixels[..., :3] if shape[2] >= 3 else pixels[..., 0]
+    elif pixels.ndim != 2:
+        raise ValueError(f"{name} must have shape (H, W), (H, W, 3) or (H, W, 4); got {shape}")
+    check_size(name, shape[0], shape[1])
+    return pixels
+
+
+def _check_values(name: str, pixels: Image) -> Image:
+    kind, size = pixels.dtype.kind, pixels.dtype.itemsize
+    if not ((kind == "u" and size <= 2) or (kind == "f" and size <= 8)):
+        raise TypeError(f"{name} must be uint8, uint16 or float; got dtype {pixels.dtype}")
+    pixels = pixels.astype(f"{kind}{max(size, 4) if kind == 'f' else size}", copy=False)
+    if kind == "f":
+        low, high = pixels.min(), pixels.max()
+        if not (np.isfinite(low) and np.isfinite(high)):
+            raise ValueError(f"{name} must be finite; got NaN or infinite values")
+        if low < -FLOAT_SLACK or high > 1 + FLOAT_SLACK:
+            raise ValueError(
+                f"{name} is float, so its values must span 0-1; got {low:g} to {high:g}. "
+                "If they span 0-255, divide by 255"
+            )
+    return pixels
