@@ -1,0 +1,99 @@
+"""The filter bank and `enhance`, beside other libraries on the same kernels and threads."""
+
+import subprocess
+import sys
+
+import cv2
+import diplib
+import numpy as np
+import pytest
+import skimage.filters
+
+import retina_filters as rf
+from peers import BANK_PEERS
+from retina_filters.enhance import PRESETS, bank_for
+from workloads import CORES, FRAMES, green, photograph
+
+PAPER = {"700x605": bank_for(PRESETS["stare"]), "3504x2336": bank_for(PRESETS["hrf"])}
+sizes = pytest.mark.parametrize("size", FRAMES)
+
+
+def gabor_like(bank):
+    scales, angles, side, _ = bank.kernels.shape
+    kernels = np.array(
+        [
+            [
+                cv2.getGaborKernel((side, side), sigma, i * np.pi / angles, 4 * sigma, 0.5, 0)
+                for i in range(angles)
+            ]
+            for sigma in np.linspace(side / 16, side / 7, scales)
+        ]
+    )
+    return rf.FilterBank(kernels / abs(kernels).sum(axis=(2, 3), keepdims=True))
+
+
+def race(measure, group, who, size, bank, pause=False):
+    gray = green(size)
+    if who == "ours":
+        measure(group, lambda: rf.oriented_response(gray, bank), pause=pause)
+        return
+    respond = BANK_PEERS[who](bank.kernels, CORES)
+    result = measure(group, lambda: respond(gray), pause=pause)
+    np.testing.assert_allclose(result, rf.oriented_response(gray, bank), atol=1e-4)
+
+
+@sizes
+@pytest.mark.parametrize("who", ["ours", "our whole enhance", *BANK_PEERS])
+@pytest.mark.parametrize("pause", [False, True], ids=["busy", "after a pause"])
+def bench_dolph_chebyshev(measure, size, who, pause):
+    group = f"Dolph-Chebyshev {size}" + pause * ", after a pause"
+    if who == "our whole enhance":
+        measure(group, lambda: rf.enhance(photograph(size)), pause=pause)
+    else:
+        race(measure, group, who, size, PAPER[size], pause)
+
+
+@sizes
+@pytest.mark.parametrize("who", ["ours", *BANK_PEERS])
+def bench_gabor(measure, size, who):
+    race(measure, f"Gabor {size}", who, size, gabor_like(PAPER[size]))
+
+
+@sizes
+@pytest.mark.parametrize("threads", range(1, CORES + 1))
+def bench_threads(measure, size, threads):
+    gray = green(size)
+    measure(f"Threads {size}", lambda: rf.oriented_response(gray, PAPER[size], threads=threads))
+
+
+@sizes
+@pytest.mark.parametrize("who", ["scikit-image", "DIPlib"])
+def bench_frangi_for_context(measure, size, who):
+    gray = green(size) / np.float32(255)
+    sigmas = np.linspace(1, 3, 5) if size == "700x605" else np.linspace(5, 9, 7)
+
+    def with_diplib():
+        each = [diplib.FrangiVesselness(gray, [sigma], polarity="black") for sigma in sigmas]
+        return np.max([np.asarray(one) for one in each], axis=0)
+
+    call = with_diplib if who == "DIPlib" else lambda: skimage.filters.frangi(gray, sigmas)
+    measure(f"Frangi {size}", call)
+
+
+MEMORY = """
+import pathlib, re, retina_filters as rf, workloads
+def kilobytes(field):
+    return int(re.search(field + r":\\s+(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
+img = workloads.photograph("3504x2336")
+pathlib.Path("/proc/self/clear_refs").write_text("5")
+before = kilobytes("VmRSS")
+pixels = rf.enhance(img).size
+print(1024 * (kilobytes("VmHWM") - before) / pixels)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
+def bench_memory(request):
+    used = float(subprocess.check_output([sys.executable, "-c", MEMORY], cwd=request.path.parent))
+    print(f"enhance peaks at {used:.1f} bytes a pixel beyond its input")
+    assert used <= 25

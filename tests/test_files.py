@@ -1,0 +1,214 @@
+import gzip
+import io
+import struct
+import zlib
+
+import cv2
+import imagecodecs
+import numpy as np
+import pydicom
+import pytest
+import tifffile
+from PIL import Image, ImageOps
+from pydicom import uid
+from pydicom.encaps import encapsulate
+
+import retina_filters as rf
+
+
+@pytest.fixture
+def rgb(photo):
+    return photo[150:230, 40:140].copy()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_bytes(data, reader=rf.read_image):
+        path = tmp_path / "œil gauche"
+        path.write_bytes(data)
+        return reader(path)
+
+    return read_bytes
+
+
+def pillow(image, kind, **options):
+    buffer = io.BytesIO()
+    (Image.fromarray(image) if isinstance(image, np.ndarray) else image).save(
+        buffer, kind, **options
+    )
+    return buffer.getvalue()
+
+
+def tiff(pixels, **options):
+    buffer = io.BytesIO()
+    tifffile.imwrite(buffer, pixels, **options)
+    return buffer.getvalue()
+
+
+def dicom(pixels, space="RGB", bits=8, frame=None, syntax=uid.JPEGBaseline8Bit, **tags):
+    dataset = pydicom.Dataset()
+    dataset.SOPClassUID = uid.OphthalmicPhotography8BitImageStorage
+    dataset.set_pixel_data(pixels, space, bits)
+    dataset.update(tags)
+    if frame:
+        dataset.file_meta.TransferSyntaxUID = syntax
+        dataset.PixelData = encapsulate([frame])
+        dataset["PixelData"].VR = "OB"
+    buffer = io.BytesIO()
+    dataset.save_as(buffer, enforce_file_format=True)
+    return buffer.getvalue()
+
+
+def lossless_jpeg(rgb):
+    return imagecodecs.jpeg8_encode(rgb, lossless=True, colorspace="RGB", outcolorspace="RGB")
+
+
+LOSSLESS = {
+    "png": lambda rgb: pillow(rgb, "PNG"),
+    "rgba png": lambda rgb: pillow(np.dstack([rgb, rgb[..., 1]]), "PNG"),
+    "bmp": lambda rgb: pillow(rgb, "BMP"),
+    "ppm": lambda rgb: pillow(rgb, "PPM"),
+    "gzipped ppm": lambda rgb: gzip.compress(pillow(rgb, "PPM")),
+    "webp": lambda rgb: pillow(rgb, "WEBP", lossless=True),
+    "lzw tiff": lambda rgb: pillow(rgb, "TIFF", compression="tiff_lzw"),
+    "rgba tiff": lambda rgb: pillow(np.dstack([rgb, rgb[..., 1]]), "TIFF"),
+    "dicom": dicom,
+    "planar dicom": lambda rgb: dicom(
+        rgb, PlanarConfiguration=1, PixelData=rgb.transpose(2, 0, 1).tobytes()
+    ),
+    "lossless jpeg dicom": lambda rgb: dicom(
+        rgb, frame=lossless_jpeg(rgb), syntax=uid.JPEGLosslessSV1
+    ),
+}
+DEEP = {
+    "png": lambda rgb: cv2.imencode(".png", rgb[..., ::-1])[1].tobytes(),
+    "ppm": lambda rgb: cv2.imencode(".ppm", rgb[..., ::-1])[1].tobytes(),
+    "tiff": lambda rgb: tiff(rgb, byteorder=">", compression="lzw"),
+    "planar tiff": lambda rgb: tiff(
+        rgb.transpose(2, 0, 1), photometric="rgb", planarconfig="separate"
+    ),
+    "dicom": lambda rgb: dicom(rgb, bits=16),
+}
+LOSSY = {
+    "jpeg": lambda rgb: pillow(rgb, "JPEG", quality=95),
+    "progressive jpeg": lambda rgb: pillow(rgb, "JPEG", quality=95, progressive=True),
+    "cmyk jpeg": lambda rgb: pillow(Image.fromarray(rgb).convert("CMYK"), "JPEG", quality=95),
+    "gif": lambda rgb: pillow(rgb, "GIF"),
+    "jpeg tiff": lambda rgb: tiff(rgb, compression="jpeg"),
+    "ybr dicom": lambda rgb: dicom(np.asarray(Image.fromarray(rgb).convert("YCbCr")), "YBR_FULL"),
+    "jpeg dicom": lambda rgb: dicom(
+        rgb, "YBR_FULL", frame=LOSSY["jpeg"](rgb), PhotometricInterpretation="YBR_FULL_422"
+    ),
+    "adobe jpeg dicom": lambda rgb: dicom(
+        rgb, "YBR_FULL", frame=with_adobe_marker(LOSSY["jpeg"](rgb))
+    ),
+    "mistagged jpeg dicom": lambda rgb: dicom(rgb, "RGB", frame=LOSSY["jpeg"](rgb)),
+    "mistagged adobe dicom": lambda rgb: dicom(
+        rgb, "RGB", frame=with_adobe_marker(LOSSY["jpeg"](rgb))
+    ),
+    "rgb jpeg dicom": lambda rgb: dicom(
+        rgb, "RGB", frame=pillow(rgb, "JPEG", quality=95, keep_rgb=True)
+    ),
+}
+
+
+def with_adobe_marker(jpeg):
+    return jpeg[:2] + b"\xff\xee\x00\x0eAdobe\x00\x64\0\0\0\0\x01" + jpeg[20:]
+
+
+@pytest.mark.parametrize("form", LOSSLESS)
+def test_lossless_forms(read, rgb, form):
+    assert np.array_equal(read(LOSSLESS[form](rgb)), rgb)
+
+
+@pytest.mark.parametrize("form", DEEP)
+def test_16_bits_are_kept(read, rgb, form):
+    deep = rgb * np.uint16(256) + 77
+    assert np.array_equal(read(DEEP[form](deep)), deep)
+
+
+@pytest.mark.filterwarnings("ignore:.*Photometric Interpretation")
+@pytest.mark.parametrize("form", LOSSY)
+def test_lossy_forms_keep_their_colours(read, rgb, form):
+    assert abs(read(LOSSY[form](rgb)) - rgb.astype(int)).mean() < 2.5
+
+
+@pytest.mark.parametrize("kind", ["PNG", "GIF", "BMP", "TIFF"])
+def test_palettes_are_looked_up(read, rgb, kind):
+    indexed = Image.fromarray(rgb).quantize(60)
+    assert np.array_equal(read(pillow(indexed, kind)), indexed.convert("RGB"))
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_exif_orientation(read, rgb, kind, orientation):
+    exif = Image.Exif()
+    exif[274] = orientation
+    data = pillow(rgb, kind, exif=exif)
+    expected = np.asarray(ImageOps.exif_transpose(Image.open(io.BytesIO(data))), int)
+    assert abs(read(data) - expected).mean() < 0.5
+
+
+def test_grey_is_scaled_by_its_bits_and_polarity(read):
+    ramp = np.array([[0, 341, 1023]], np.uint16)
+    assert read(dicom(ramp, "MONOCHROME2", 10)).tolist() == [[0, 21845, 65535]]
+    assert read(dicom(ramp, "MONOCHROME1", 10)).tolist() == [[65535, 43690, 0]]
+    assert read(tiff(ramp, photometric="miniswhite")).tolist() == (65535 - ramp).tolist()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("write", (LOSSLESS | LOSSY).values(), ids=LOSSLESS | LOSSY)
+@pytest.mark.parametrize("kept", [0.01, 0.5, 0.9])
+def test_truncated_files_are_refused(read, rgb, write, kept):
+    data = write(rgb)
+    with pytest.raises(ValueError, match=r"œil gauche.*truncated"):
+        read(data[: int(len(data) * kept)])
+
+
+def test_the_size_limit_is_checked_before_decoding(read, rgb):
+    header = b"IHDR" + struct.pack(">IIBBBBB", 20000, 20000, 8, 2, 0, 0, 0)
+    png = pillow(rgb, "PNG")
+    huge_png = png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
+    for data in (huge_png, b"P6 20000 20000 255 ", dicom(rgb, Rows=20000, Columns=20000)):
+        with pytest.raises(ValueError, match="150 megapixels"):
+            read(data)
+
+
+def test_what_cannot_be_read_rightly_is_named(read, rgb):
+    for data, cause in [
+        (b"", "empty"),
+        (b"file,eye\n1.jpg,left\n", "not a JPEG"),
+        (dicom(rgb, PhotometricInterpretation="YBR_PARTIAL_422"), "YBR_PARTIAL_422"),
+        (dicom(np.stack([rgb, rgb])), "2 frames"),
+        (tiff(np.stack([rgb, rgb])), "stack"),
+        (pillow(Image.fromarray(rgb).convert("CMYK"), "TIFF"), "SEPARATED"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            read(data)
+
+
+MASKS = {
+    "1-bit png": lambda mask: pillow(mask, "PNG"),
+    "1-bit tiff": lambda mask: pillow(mask, "TIFF"),
+    "0/1": lambda mask: pillow(mask.astype(np.uint8), "PNG"),
+    "0/1 int64": lambda mask: tiff(mask.astype(np.int64)),
+    "float": lambda mask: tiff(mask.astype(np.float32)),
+    "3/253 gif": lambda mask: pillow(np.where(mask, 253, 3).astype(np.uint8), "GIF"),
+    "dark red": lambda mask: pillow(mask[..., None] * np.uint8([128, 0, 0]), "PNG"),
+    "alpha alone": lambda mask: pillow(mask[..., None] * np.uint8([0, 0, 0, 255]), "PNG"),
+    "jpeg": lambda mask: pillow(mask * np.uint8(255), "JPEG"),
+}
+
+
+@pytest.mark.parametrize("form", MASKS)
+def test_mask_forms(read, rgb, form):
+    for mask in (rgb[..., 1] < 90, np.zeros((5, 5), bool)):
+        found = read(MASKS[form](mask), rf.read_mask)
+        assert found.dtype == bool
+        assert np.array_equal(found, mask)
+
+
+def test_photographs_and_class_maps_are_no_masks(read, rgb):
+    for pixels in (rgb, rgb[..., 1] % 3):
+        with pytest.raises(ValueError, match="not black and white"):
+            read(pillow(pixels, "PNG"), rf.read_mask)
