@@ -47,6 +47,11 @@ void paint(const Runs& runs, std::uint8_t value, View<std::uint8_t> out) {
     std::fill(out.row(run.y) + run.begin, out.row(run.y) + run.end, value);
 }
 
+void draw(const Runs& runs, View<std::uint8_t> out) {
+  std::fill_n(out.data, out.size(), 0);
+  paint(runs, 1, out);
+}
+
 Box bounds(const Runs& runs) {
   if (runs.empty()) return {};
   Box box{runs.front().y, runs.front().begin, runs.back().y + 1, 0};

@@ -20,6 +20,7 @@ int first_clear(const std::uint8_t* row, int from, int to);
 Runs runs_of(Mask mask);
 Runs complement(const Runs& runs, int height, int width);
 void paint(const Runs& runs, std::uint8_t value, View<std::uint8_t> out);
+void draw(const Runs& runs, View<std::uint8_t> out);  // 1 on the runs, 0 elsewhere
 Box bounds(const Runs& runs);
 std::int64_t area(const Runs& runs);
 

@@ -17,8 +17,7 @@ py::tuple find_fov(const py::object& source, int threads) {
   const auto out = writable(mask);
   const Fov fov = without_gil([&] {
     Fov found = kDetect(photo, threads);
-    std::fill_n(out.data, out.size(), 0);
-    paint(found.inside, 1, out);
+    draw(found.inside, out);
     return found;
   });
   return py::make_tuple(mask, std::pair(fov.center_y, fov.center_x), fov.radius,

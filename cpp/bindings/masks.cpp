@@ -1,10 +1,37 @@
 #include "bindings/arrays.hpp"
+#include "cal.hpp"
 #include "morphology.hpp"
+#include "skeleton.hpp"
 #include "threshold.hpp"
 
 namespace rf::bindings {
+namespace {
+
+template <auto kTransform, class... Options>
+Array<bool> transform_mask(const Array<bool>& mask, Options... options) {
+  const Mask in = view(mask);
+  auto result = allocate_like<bool>(in);
+  const auto out = writable(result);
+  without_gil([&] { draw(kTransform(runs_of(in), options..., in.height, in.width), out); });
+  return result;
+}
+
+}  // namespace
 
 void bind_masks(py::module_& module) {
+  module.def("skeletonize", transform_mask<skeletonize>);
+  module.def("dilate", transform_mask<dilate, int>);
+  module.def("erode", transform_mask<erode, int>);
+  module.def("otsu", [](const Array<std::int64_t>& histogram) {
+    return otsu({histogram.data(), std::size_t(histogram.size())});
+  });
+  module.def("cal", [](const Array<bool>& prediction, const Array<bool>& truth,
+                       const std::optional<Array<bool>>& region, int threads) {
+    const Mask wanted = view(truth), found = view_like(prediction, wanted);
+    const Mask inside = view_like(region, wanted);
+    const Cal scores = without_gil([&] { return cal(found, wanted, inside, threads); });
+    return std::tuple(scores.connectivity, scores.area, scores.length, scores.cl_dice);
+  });
   module.def("bounds", [](const Array<bool>& mask) {
     const Mask inside = view(mask);
     const auto [box, pixels] = without_gil([&] {

@@ -96,11 +96,15 @@ def vessel_response(
     return _filter(img, fov, preset, bank, bright_vessels, threads, subtract=False)
 
 
-def default_sizes(field_diameter: int | None) -> Sizes:
-    """Sizes for a field of this diameter. Growing in proportion to it scores worse."""
+def growth_for(field_diameter: int | None) -> float:
+    """How much larger than in a 600-pixel field sizes should be. Full proportion scores worse."""
     growth = 1.0 if field_diameter is None else (field_diameter / 600) ** 0.65
     # Steps of 9% let the photographs of one camera share a bank.
-    growth = min(max(0.75, 2 ** (round(8 * math.log2(growth)) / 8)), 9)
+    return min(max(0.75, 2 ** (round(8 * math.log2(growth)) / 8)), 9)
+
+
+def default_sizes(field_diameter: int | None) -> Sizes:
+    growth = growth_for(field_diameter)
     return Sizes(growth, 2.5 * growth, 3, 21 * growth, 16 * growth)
 
 

@@ -14,7 +14,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 ENHANCED = ".enhanced.png"
-OUTPUT_SUFFIXES = (ENHANCED,)
+ERRORS = ".errors.png"
+OUTPUT_SUFFIXES = (ENHANCED, ERRORS)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import typer
 
 from retina_filters.cli.demo import demo_command
 from retina_filters.cli.enhance import enhance_command
+from retina_filters.cli.evaluate import evaluate_command
 
 app = typer.Typer(
     help="Blood vessels out of fundus photographs.",
@@ -14,3 +15,4 @@ app = typer.Typer(
 )
 app.command("demo")(demo_command)
 app.command("enhance")(enhance_command)
+app.command("evaluate")(evaluate_command)

@@ -17,6 +17,12 @@ Inputs = Annotated[list[Path], typer.Argument(help="Photographs, or folders of t
 Output = Annotated[
     Path, typer.Option("--output", "-o", file_okay=False, help="The folder to write to.")
 ]
+Dataset = Annotated[
+    str, typer.Argument(help="DRIVE, STARE, HRF, CHASE_DB1 or FIVES; a folder; or a CSV manifest.")
+]
+Data = Annotated[
+    Path | None, typer.Option(help="The folder of the named sets; by default $RETINA_FILTERS_DATA.")
+]
 Threads = Annotated[int | None, typer.Option(min=1, help="Cores to use; all by default.")]
 
 

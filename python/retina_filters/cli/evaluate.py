@@ -1,0 +1,167 @@
+"""`retina-filters evaluate`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from retina_filters.checks import one_of
+from retina_filters.cli.shared import (
+    Data,
+    Dataset,
+    Output,
+    Threads,
+    run_with_progress,
+    usage_errors,
+)
+from retina_filters.datasets.load import find_samples
+from retina_filters.datasets.matching import match, pictures_in
+from retina_filters.datasets.sample import Sample, check, read_same_size
+from retina_filters.datasets.splits import in_split, require_column
+from retina_filters.enhance import vessel_response
+from retina_filters.files.read import read_levels, read_mask
+from retina_filters.image import Image
+from retina_filters.runtime import thread_count
+from retina_filters.scoring.pixels import as_mask_or_map, binarise
+from retina_filters.study import REGIONS, Predictor, Study, score_sample
+
+METHODS = ("response",)
+HEADINGS = {
+    "sensitivity": "Se",
+    "specificity": "Sp",
+    "precision": "Ppv",
+    "f1": "F1",
+    "g_mean": "G",
+    "mcc": "MCC",
+    "accuracy": "Acc",
+    "auc": "AUC",
+    "cal": "CAL",
+    "cl_dice": "clDice",
+    "thin_sensitivity": "Se thin",
+    "thick_sensitivity": "Se thick",
+    "reflex_sensitivity": "Se reflex",
+}
+
+
+def evaluate_command(
+    dataset: Dataset,
+    output: Output = Path("evaluation"),
+    method: Annotated[str | None, typer.Option(help=f"Ours: {', '.join(METHODS)}.")] = None,
+    predictions: Annotated[
+        Path | None,
+        typer.Option(exists=True, file_okay=False, help="A folder of any tool's masks or maps."),
+    ] = None,
+    split: Annotated[
+        str | None, typer.Option(help="train, test or all. By default test, if there is one.")
+    ] = None,
+    threshold: Annotated[
+        str | None, typer.Option(help="For maps: a number, or otsu. By default 0.5, or our own.")
+    ] = None,
+    fov: Annotated[
+        str, typer.Option(help="The region scored: published (else detected), detected or frame.")
+    ] = "published",
+    group_by: Annotated[str | None, typer.Option(help="A column to give scores by.")] = None,
+    overlays: Annotated[bool, typer.Option(help="Write a picture of each image's errors.")] = True,
+    data: Data = None,
+    threads: Threads = None,
+) -> None:
+    """Score one of our methods, or another tool's outputs, against labels."""
+    with usage_errors():
+        one_of("--fov", fov, REGIONS)
+        cut = _parse_threshold(threshold)
+        samples = find_samples(dataset, data)
+        if split is None:
+            split = "test" if any(one.columns.get("split") == "test" for one in samples) else "all"
+        samples = in_split(samples, split)
+        if group_by:
+            require_column(samples, group_by.lower())
+        if predictions and method:
+            raise ValueError("give --method or --predictions, not both")
+        if predictions:
+            predict = _from_folder(predictions, samples, cut, thread_count(threads))
+        else:
+            predict = _from_method(one_of("--method", method or METHODS[0], METHODS), cut)
+            check(samples, thread_count(threads))
+        output.mkdir(parents=True, exist_ok=True)
+
+    study = Study((group_by or "group").lower())
+    pictures = output / "errors" if overlays else None
+    for result in run_with_progress(
+        samples,
+        lambda one, cores: score_sample(one, predict, fov, pictures, cores),
+        threads,
+        "Scoring",
+    ):
+        study.add(result)
+    with usage_errors():
+        study.write(output)
+    print_summary(study, f"{dataset}, split {split}")
+    typer.echo(f"Wrote scores.csv, summary.csv and roc.png in {output}")
+
+
+def print_summary(study: Study, title: str) -> None:
+    regions = sorted({str(row["region"]) for row in study.rows})
+    typer.echo(f"{title}: {len(study.rows)} images; region scored: {' and '.join(regions)}")
+    lines = [["", "n", "", *HEADINGS.values()]]
+    for row in study.summary():
+        scores = [f"{row[name]:.4f}" if name in row else "" for name in HEADINGS]
+        lines.append([str(row["group"]), str(row["images"]), str(row["over"]), *scores])
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        typer.echo("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def _parse_threshold(text: str | None) -> float | str | None:
+    if text is None or text.lower() == "otsu":
+        return text and "otsu"
+    try:
+        return float(text)
+    except ValueError:
+        raise ValueError(f"--threshold must be a number such as 0.5, or otsu; got {text}") from None
+
+
+def _from_method(method: str, threshold: float | str | None) -> Predictor:
+    cut = "otsu" if threshold is None else threshold
+    return lambda _, img, threads: (vessel_response(img, threads=threads), cut)
+
+
+def _from_folder(
+    folder: Path, samples: Sequence[Sample], threshold: float | str | None, threads: int
+) -> Predictor:
+    # A tool that was run on one folder of the set knows nothing of the path above it.
+    names = [sample.name for sample in samples]
+    short = {Path(name).name: name for name in names}
+    pictures = pictures_in(folder)
+    files = match(names, pictures)
+    if not files and len(short) == len(names):
+        files = {short[name]: path for name, path in match(short, pictures).items()}
+
+    def predict(sample: Sample, img: Image, _: int) -> tuple[Image, float | str | None]:
+        return read_same_size(_read_prediction, files[sample.name], img.shape[:2]), threshold
+
+    def read(sample: Sample) -> None:
+        img, label, _ = sample.read_files()
+        if sample.name in files:
+            values, _ = predict(sample, img, 1)
+            try:
+                binarise(as_mask_or_map(values, label.shape), np.ones_like(label), threshold)
+            except ValueError as error:
+                raise ValueError(f"{files[sample.name]}: {error}") from error
+
+    missing = [f"{name} has no prediction in {folder}" for name in names if name not in files]
+    check(samples, threads, read, missing)
+    if isinstance(threshold, float) and threshold > 1:
+        if read_levels(files[names[0]]).dtype.kind == "u":
+            raise ValueError(
+                f"--threshold is in 0-1 units, whatever the bit depth; got {threshold}"
+            )
+    return predict
+
+
+def _read_prediction(path: Path) -> Image:
+    """A picture with two levels is a mask, whichever they are. Any other is a map."""
+    levels = read_levels(path)
+    is_extreme = (levels == levels.min()) | (levels == levels.max())
+    return read_mask(path) if levels.dtype.kind != "f" and is_extreme.all() else levels

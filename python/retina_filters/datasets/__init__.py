@@ -1,0 +1,15 @@
+"""Labelled photographs: the standard sets, and your own."""
+
+from retina_filters.datasets.load import load_dataset
+from retina_filters.datasets.sample import DatasetError, Sample
+from retina_filters.datasets.splits import Fold, k_fold, leave_one_out, standard_split
+
+__all__ = [
+    "DatasetError",
+    "Fold",
+    "Sample",
+    "k_fold",
+    "leave_one_out",
+    "load_dataset",
+    "standard_split",
+]

@@ -1,0 +1,73 @@
+"""Training and test splits. None of them puts one patient on both sides."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from retina_filters.checks import whole_number
+from retina_filters.datasets.sample import Sample
+
+
+class Fold(NamedTuple):
+    train: list[Sample]
+    test: list[Sample]
+
+
+def in_split(samples: Sequence[Sample], split: str) -> list[Sample]:
+    chosen = [sample for sample in samples if split in ("all", sample.columns.get("split"))]
+    if not chosen:
+        known = sorted({"all"} | {sample.columns.get("split") or "all" for sample in samples})
+        raise ValueError(f"split must be one of {', '.join(known)} for this data; got {split!r}")
+    return chosen
+
+
+def standard_split(samples: Sequence[Sample]) -> Fold:
+    """The publisher's or the customary split, or a manifest's `split` column."""
+    for patient in _patients(samples):
+        if {"train", "test"} <= {sample.columns.get("split") for sample in patient}:
+            raise ValueError(f"patient {patient[0].columns['patient']} is in both train and test")
+    return Fold(in_split(samples, "train"), in_split(samples, "test"))
+
+
+def leave_one_out(samples: Sequence[Sample]) -> list[Fold]:
+    """One fold for each patient, or for each photograph where patients are not known."""
+    return _folds(samples, _patients(samples))
+
+
+def k_fold(
+    samples: Sequence[Sample], folds: int = 5, *, stratify: str = "group", seed: int = 0
+) -> list[Fold]:
+    """Deal patients into folds, spreading each value of the column `stratify` evenly."""
+    patients = _patients(samples)
+    tests: list[list[Sample]] = [[] for _ in range(whole_number("folds", folds, 2, len(patients)))]
+    if stratify != "group":
+        require_column(samples, stratify)
+    random.Random(seed).shuffle(patients)
+    dealt: dict[str | None, Counter[int]] = defaultdict(Counter)
+    for patient in sorted(patients, key=len, reverse=True):
+        stratum = dealt[patient[0].columns.get(stratify)]
+        _, _, fold = min((stratum[fold], len(test), fold) for fold, test in enumerate(tests))
+        stratum[fold] += len(patient)
+        tests[fold] += patient
+    return _folds(samples, tests)
+
+
+def require_column(samples: Sequence[Sample], column: str) -> None:
+    known = sorted({name for sample in samples for name in sample.columns})
+    if column not in known:
+        raise ValueError(f"the data has no column {column!r}; it has {', '.join(known) or 'none'}")
+
+
+def _patients(samples: Sequence[Sample]) -> list[list[Sample]]:
+    patients: dict[str | Sample, list[Sample]] = defaultdict(list)
+    for sample in samples:
+        patients[sample.columns.get("patient", "").casefold() or sample].append(sample)
+    return list(patients.values())
+
+
+def _folds(samples: Sequence[Sample], tests: list[list[Sample]]) -> list[Fold]:
+    return [
+        Fold([one for one in samples if one not in held], [one for one in samples if one in held])
+        for held in map(set, tests)
+    ]

@@ -1,0 +1,168 @@
+"""Pixel scores: Dharmawan et al. 2019, equations 13-27."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from retina_filters.checks import one_of, real_number
+from retina_filters.fov import FovLike, fov_mask
+from retina_filters.image import FLOAT_SLACK, Image, Mask, as_mask, as_plane
+from retina_filters.scoring.ranking import Curves, Ranking
+from retina_filters.threshold import otsu_threshold
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """Scores in 0-1, or from −1 for `mcc`. One that is undefined is NaN.
+
+    `auc` is the area under the ROC curve, and `average_precision` that under the
+    precision-recall curve. A mask has neither.
+    """
+
+    sensitivity: float
+    specificity: float
+    precision: float
+    f1: float
+    g_mean: float
+    mcc: float
+    accuracy: float
+    auc: float
+    average_precision: float
+
+
+@dataclass(frozen=True)
+class Scores(Metrics):
+    """`Metrics`, with the counts behind them and the threshold used, if there was one."""
+
+    true_positives: float
+    false_positives: float
+    false_negatives: float
+    true_negatives: float
+    threshold: float | None
+    ranking: Ranking | None = field(repr=False, compare=False)
+
+    @property
+    def curves(self) -> Curves | None:
+        """The ROC and precision-recall curves; None for a mask."""
+        return self.ranking.curves() if self.ranking else None
+
+
+def evaluate(
+    prediction: ArrayLike,
+    truth: ArrayLike,
+    *,
+    fov: FovLike | None,
+    threshold: float | str | None = None,
+) -> Scores:
+    """Score a mask or a probability map against a label.
+
+    Parameters
+    ----------
+    prediction : (H, W) array
+        A mask (bool, or integers with 0 and one other value), or a map: float, or uint8 or
+        uint16 over its type's range.
+    truth : (H, W) mask
+    fov : (H, W) mask, FieldOfView or None
+        The region to score. It has no default: the whole frame (None) inflates the scores.
+    threshold : float or "otsu", optional
+        A map is vessel above it; 0.5 by default. Otsu's is found inside `fov`. A map that is
+        no probability, such as logits, needs one given.
+    """
+    label = as_mask(truth, "truth")
+    region = np.ones(label.shape, bool) if fov is None else fov_mask(fov, label.shape)
+    values = as_mask_or_map(prediction, label.shape)
+    found, cut = binarise(values, region, threshold)
+    vessel, background = region & label, region & ~label
+    ranking = None if cut is None else Ranking.of_pixels(values[background], values[vessel])
+    hits, alarms = int(np.count_nonzero(found & vessel)), int(np.count_nonzero(found & background))
+    misses = int(np.count_nonzero(vessel)) - hits
+    return from_counts(
+        hits, alarms, misses, int(np.count_nonzero(background)) - alarms, cut, ranking
+    )
+
+
+def estimate_scores(
+    sensitivity: float, specificity: float, *, vessel_pixels: float, background_pixels: float
+) -> Scores:
+    """The other scores, from a published sensitivity and specificity (equations 19-27).
+
+    The pixel counts are those of the labels, inside the field of view, over the test images.
+    Equation 19 is misprinted in the paper; precision is TP / (TP + FP).
+    """
+    vessel = real_number("vessel_pixels", vessel_pixels, 0)
+    background = real_number("background_pixels", background_pixels, 0)
+    hits = real_number("sensitivity", sensitivity, 0, 1) * vessel
+    rejections = real_number("specificity", specificity, 0, 1) * background
+    return from_counts(hits, background - rejections, vessel - hits, rejections)
+
+
+def from_counts(
+    tp: float,
+    fp: float,
+    fn: float,
+    tn: float,
+    threshold: float | None = None,
+    ranking: Ranking | None = None,
+) -> Scores:
+    sensitivity, specificity = ratio(tp, tp + fn), ratio(tn, tn + fp)
+    return Scores(
+        sensitivity=sensitivity,
+        specificity=specificity,
+        precision=ratio(tp, tp + fp),
+        f1=ratio(2 * tp, 2 * tp + fp + fn),
+        g_mean=math.sqrt(sensitivity * specificity),
+        mcc=ratio(tp * tn - fp * fn, math.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))),
+        accuracy=ratio(tp + tn, tp + fp + fn + tn),
+        auc=ranking.auc if ranking else math.nan,
+        average_precision=ranking.average_precision if ranking else math.nan,
+        true_positives=tp,
+        false_positives=fp,
+        false_negatives=fn,
+        true_negatives=tn,
+        threshold=threshold,
+        ranking=ranking,
+    )
+
+
+def ratio(part: float, whole: float) -> float:
+    return part / whole if whole else math.nan
+
+
+def as_mask_or_map(prediction: ArrayLike, shape: tuple[int, ...]) -> Image:
+    """A bool mask, or a float32 or float64 map."""
+    values = as_plane(prediction, "prediction", shape)
+    if values.dtype.kind == "f":
+        if not np.isfinite(values).all():
+            raise ValueError("prediction must be finite; got NaN or infinite values")
+        return values.astype(np.promote_types(values.dtype, np.float32), copy=False)
+    try:
+        return as_mask(values, "prediction")
+    except ValueError:
+        # A handful of levels is a map of classes, which would all fall below any threshold.
+        if values.dtype.kind != "u" or values.itemsize > 2 or values.max() < 8:
+            raise
+    return np.divide(values, np.iinfo(values.dtype).max, dtype=np.float32)
+
+
+def binarise(
+    values: Image, region: Mask, threshold: float | str | None
+) -> tuple[Mask, float | None]:
+    """The mask that `as_mask_or_map`'s result stands for, and the threshold if one was needed."""
+    if isinstance(threshold, str):
+        one_of("threshold", threshold, ["otsu"])
+    elif threshold is not None:
+        threshold = real_number("threshold", threshold, -math.inf)
+    if values.dtype == np.bool_:
+        return values, None
+    if isinstance(threshold, str):
+        threshold = otsu_threshold(values[region])
+    elif threshold is None:
+        if values.min() < -1 or values.max() > 1 + FLOAT_SLACK:
+            raise ValueError(
+                f"prediction spans {values.min():g} to {values.max():g}, so it is no probability. "
+                'Scale it to 0-1, or give threshold as a number or "otsu"'
+            )
+        threshold = 0.5
+    return values > threshold, threshold

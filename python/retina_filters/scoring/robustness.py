@@ -1,0 +1,118 @@
+"""Sensitivity on the vessels that are hard to find: Dharmawan et al. 2019, section IV."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from retina_filters import _core
+from retina_filters.checks import whole_number
+from retina_filters.enhance import GREEN, growth_for
+from retina_filters.fov import FovLike, diameter, fov_mask
+from retina_filters.image import Image, Mask, as_mask, as_photograph
+from retina_filters.scoring.pixels import ratio
+
+REFLEX_CONTRAST = 0.02
+
+
+@dataclass(frozen=True)
+class Robustness:
+    """Sensitivity on each kind of labelled vessel, NaN where there is none, and its pixels."""
+
+    thin_sensitivity: float
+    thick_sensitivity: float
+    reflex_sensitivity: float
+    thin_pixels: int
+    thick_pixels: int
+    reflex_pixels: int
+    thick_from_px: int
+
+
+def robustness(
+    img: ArrayLike,
+    prediction: ArrayLike,
+    truth: ArrayLike,
+    *,
+    fov: FovLike,
+    thick_from_px: int | None = None,
+) -> Robustness:
+    """Sensitivity on thin vessels, on thick ones, and on those with a central light reflex.
+
+    A vessel is thick where a disc `thick_from_px` across fits inside its label. A thick vessel
+    has a reflex where, at most of the nearby points of its centre line, the middle of its green
+    profile is at least 2% brighter than the darkest point on each side.
+
+    Parameters
+    ----------
+    img : (H, W), (H, W, 3) or (H, W, 4) array
+    prediction, truth : (H, W) masks
+    fov : (H, W) mask or FieldOfView
+    thick_from_px : odd int, optional
+        By default it follows the field's diameter: 5 for STARE and CHASE_DB1, and 11 for HRF.
+    """
+    photo = as_photograph(img)
+    region = fov_mask(fov, photo.shape)
+    found = as_mask(prediction, "prediction", photo.shape)
+    label = as_mask(truth, "truth", photo.shape) & region
+    if thick_from_px is None:
+        thick_from_px = 2 * round(1.7 * growth_for(diameter(region))) + 1
+    if whole_number("thick_from_px", thick_from_px, 3, 255) % 2 == 0:
+        raise ValueError(f"thick_from_px must be odd; got {thick_from_px}")
+
+    radius = thick_from_px // 2
+    core = _core.erode(label, radius)
+    # One pixel more, or the ragged edges of thick vessels would count as thin ones.
+    thick = label & _core.dilate(core, radius + 1)
+    centres = reflex_centres(_core.to_grey(photo, GREEN, 1), label, core, radius)
+    kinds = (label & ~thick, thick, thick & _core.dilate(centres, 3 * radius))
+    thin_px, thick_px, reflex_px = (int(np.count_nonzero(kind)) for kind in kinds)
+    thin_hits, thick_hits, reflex_hits = (int(np.count_nonzero(kind & found)) for kind in kinds)
+    return Robustness(
+        ratio(thin_hits, thin_px),
+        ratio(thick_hits, thick_px),
+        ratio(reflex_hits, reflex_px),
+        thin_px,
+        thick_px,
+        reflex_px,
+        thick_from_px,
+    )
+
+
+def reflex_centres(green: Image, label: Mask, core: Mask, radius: int) -> Mask:
+    """The points of the thick vessels' centre lines that lie on a reflex."""
+    from scipy.ndimage import gaussian_filter, map_coordinates
+    from scipy.spatial import KDTree
+
+    centres = np.zeros_like(label)
+    points = np.argwhere(_core.skeletonize(label) & core)
+    if len(points) == 0:
+        return centres
+
+    def sample(plane: Image, rays: NDArray[np.float64], steps: Image, order: int) -> Image:
+        """Values at (point, step) along one ray from each point."""
+        at = points.T[:, :, None] + rays.T[:, :, None] * steps
+        return np.asarray(map_coordinates(plane, at, order=order))
+
+    # The way across a vessel is the direction in which its label ends soonest.
+    angles = np.arange(8) * np.pi / 8
+    ways = np.column_stack([np.sin(angles), np.cos(angles)])
+    outward = np.arange(1, 4 * radius + 1)
+    widths = 1 + np.array(
+        [
+            sum(sample(label, way[None], side * outward, 0).cumprod(1).sum(1) for side in (1, -1))
+            for way in ways
+        ]
+    )
+    rays = ways[widths.argmin(axis=0)] * widths.min(axis=0)[:, None] / 2
+    smooth = gaussian_filter(green, radius / 4, output=np.float32)
+    profile = sample(smooth, rays, np.linspace(-1, 1, 17), 1)
+    sides = np.maximum(profile[:, :7].min(axis=1), profile[:, 10:].min(axis=1))
+    is_bright = profile[:, 7:10].max(axis=1) > (1 + REFLEX_CONTRAST) * sides
+
+    # Noise makes single points bright; a reflex runs along the vessel.
+    near, bright = (
+        KDTree(some).query_ball_point(points, 4 * radius, return_length=True)
+        for some in (points, points[is_bright])
+    )
+    centres[tuple(points[bright > near / 2].T)] = True
+    return centres
