@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "parallel.hpp"
+#include "resample.hpp"
 
 namespace rf {
 namespace {
@@ -21,21 +22,6 @@ std::vector<int> sample_positions(int cells, int cell, int pixels) {
     }
   }
   return positions;
-}
-
-// Binomial 3 x 3, repeating the frame's edge.
-void smooth(View<float> plane) {
-  const int width = plane.width;
-  std::vector<float> above(plane.row(0), plane.row(1)), column(width + 2);
-  for (int y = 0; y < plane.height; ++y) {
-    float* row = plane.row(y);
-    const float* below = plane.row(std::min(y + 1, plane.height - 1));
-    for (int x = 0; x < width; ++x) column[x + 1] = above[x] + 2 * row[x] + below[x];
-    column[0] = column[1];
-    column[width + 1] = column[width];
-    std::copy_n(row, width, above.begin());
-    for (int x = 0; x < width; ++x) row[x] = (column[x] + 2 * column[x + 1] + column[x + 2]) / 16;
-  }
 }
 
 float at(View<const float> plane, float y, float x) {

@@ -11,17 +11,14 @@ void to_grey(const Photograph& photo, GreyWeights weights, int threads, View<std
   constexpr std::uint32_t kOne = 1 << 15;
   const std::uint32_t red = std::lround(weights[0] * kOne), blue = std::lround(weights[2] * kOne);
   const std::uint32_t green = kOne - red - blue, fixed[3] = {red, green, blue};
-  const bool is_packed =
-      photo.depth == Depth::kUint8 && photo.column_stride == 3 && photo.channel_stride == 1;
   const bool is_one_channel = green == kOne || photo.channel_stride == 0;
   const simd::Table& target = simd_target();
   with_levels(photo, [&](auto level) {
     parallel_rows(out.height, out.width, threads, [=, &target](int first, int last) {
       for (int y = first, width = out.width; y < last; ++y) {
         std::uint8_t* __restrict row = out.row(y);
-        if (is_packed) {
-          const char* rgb = photo.data + y * photo.row_stride;
-          target.grey_row(reinterpret_cast<const std::uint8_t*>(rgb), fixed, width, row);
+        if (photo.is_packed()) {
+          target.grey_row(photo.packed_row(y), fixed, width, row);
         } else if (is_one_channel) {
           for (int x = 0; x < width; ++x) row[x] = (level(y, x, 1) + 128) / 257;
         } else {

@@ -59,6 +59,14 @@ struct Photograph {
   int height, width;
   std::ptrdiff_t row_stride, column_stride, channel_stride;
   Depth depth;
+
+  // Plain 8-bit RGB rows, which have vectorised paths.
+  bool is_packed() const {
+    return depth == Depth::kUint8 && column_stride == 3 && channel_stride == 1;
+  }
+  const std::uint8_t* packed_row(int y) const {
+    return reinterpret_cast<const std::uint8_t*>(data + y * row_stride);
+  }
 };
 
 // Calls `visit(level)`, where level(y, x, channel) spans 0-65535. Every lossless form of a picture

@@ -93,5 +93,6 @@ inline Photograph photograph(const py::object& photo) {
 void bind_bank(py::module_& module);
 void bind_enhance(py::module_& module);
 void bind_masks(py::module_& module);
+void bind_prepare(py::module_& module);
 
 }  // namespace rf::bindings

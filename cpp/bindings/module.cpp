@@ -13,4 +13,5 @@ PYBIND11_MODULE(_core, module) {
   rf::bindings::bind_bank(module);
   rf::bindings::bind_enhance(module);
   rf::bindings::bind_masks(module);
+  rf::bindings::bind_prepare(module);
 }

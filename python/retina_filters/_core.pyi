@@ -8,6 +8,7 @@ from retina_filters.image import Photograph
 _Mask: TypeAlias = NDArray[np.bool_]
 _Bytes: TypeAlias = NDArray[np.uint8]
 _Floats: TypeAlias = NDArray[np.float32]
+_Box: TypeAlias = tuple[int, int, int, int]
 _Fov: TypeAlias = tuple[_Mask, tuple[float, float], float, Literal["ok", "no_border", "doubtful"]]
 
 COMPILER: str
@@ -47,3 +48,11 @@ def otsu(histogram: NDArray[np.int64], /) -> int: ...
 def cal(
     prediction: _Mask, truth: _Mask, region: _Mask | None, threads: int, /
 ) -> tuple[float, float, float, float]: ...
+def resample_photograph(
+    photo: Photograph, box: _Box, shape: tuple[int, int], threads: int, /
+) -> NDArray[np.uint16]: ...
+def resample_mask(mask: _Mask, box: _Box, shape: tuple[int, int], threads: int, /) -> _Mask: ...
+def resample_plane(
+    plane: _Floats, source: _Box, target: _Floats, destination: _Box, threads: int
+) -> None: ...
+def log_contrast(rgb: NDArray[np.uint16], mask: _Mask, threads: int, /) -> _Floats: ...

@@ -153,13 +153,26 @@ def _filter(
         raise TypeError(f"bright_vessels must be True or False; got {bright_vessels!r}")
     threads = thread_count(threads)
     photo = as_photograph(img)
-    mask = given_or_detected(fov, photo, threads)
+    mask = given_or_detected(fov, photo, threads).mask
     across = diameter(mask)
     kernels = planned(bank_for(default_sizes(across)) if bank is None else bank)
 
     equalised = equalise(photo, mask, LUMA if preset else GREEN, threads, invert=bright_vessels)
+    return filter_equalised(equalised, mask, kernels, rim_width(across), threads, subtract=subtract)
+
+
+def filter_equalised(
+    equalised: NDArray[np.uint8],
+    mask: Mask,
+    kernels: _core.Bank,
+    rim: int,
+    threads: int,
+    *,
+    subtract: bool = True,
+) -> FloatImage:
+    """f_en from f_CLAHE, or f_b without `subtract`."""
     filled = equalised.copy()
-    _core.fill_surround(filled, mask, rim_width(across), kernels.radius)
+    _core.fill_surround(filled, mask, rim, kernels.radius)
     response = kernels.respond(filled, mask, threads)
     _core.finish_response(response, equalised if subtract else None, mask, threads)
     return response

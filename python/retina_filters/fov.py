@@ -63,8 +63,16 @@ def fov_mask(fov: FovLike, shape: tuple[int, ...]) -> Mask:
     return mask
 
 
-def given_or_detected(fov: FovLike | None, photo: Photograph, threads: int) -> Mask:
-    return _core.detect_fov(photo, threads)[0] if fov is None else fov_mask(fov, photo.shape)
+def given_or_detected(fov: FovLike | None, photo: Photograph, threads: int) -> FieldOfView:
+    if fov is None:
+        return FieldOfView(*_core.detect_fov(photo, threads))
+    mask = fov_mask(fov, photo.shape)
+    if isinstance(fov, FieldOfView):
+        return FieldOfView(mask, fov.center, fov.radius, fov.status)
+    top, left, bottom, right, area = _core.bounds(mask)
+    center = ((top + bottom - 1) / 2, (left + right - 1) / 2)
+    radius = max(bottom - top, right - left) / 2
+    return FieldOfView(mask, center, radius, "no_border" if area == mask.size else "ok")
 
 
 def diameter(mask: Mask) -> int | None:

@@ -6,16 +6,24 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from retina_filters.files.read import is_picture_name
 
-Item = TypeVar("Item")
+
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+Item = TypeVar("Item", bound=Named)
 Result = TypeVar("Result")
 
 ENHANCED = ".enhanced.png"
 ERRORS = ".errors.png"
-OUTPUT_SUFFIXES = (ENHANCED, ERRORS)
+MASK = ".mask.png"
+OVERLAY = ".overlay.jpg"
+OUTPUT_SUFFIXES = (ENHANCED, ERRORS, MASK, OVERLAY)
 
 
 @dataclass(frozen=True)

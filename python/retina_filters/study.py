@@ -14,12 +14,14 @@ from retina_filters.files.tables import Cell, write_table
 from retina_filters.files.write import write_atomically, write_image
 from retina_filters.fov import detect_fov
 from retina_filters.image import Image
+from retina_filters.network.model import Model
 from retina_filters.overlay import error_overlay
 from retina_filters.runner import ERRORS
 from retina_filters.scoring.cal import cal
 from retina_filters.scoring.pixels import Scores, as_mask_or_map, binarise, evaluate
 from retina_filters.scoring.pool import Means, Pool, metric_values
 from retina_filters.scoring.robustness import robustness
+from retina_filters.segment import segment
 
 REGIONS = ("published", "detected", "frame")
 ALL = "all"
@@ -123,3 +125,14 @@ class Study:
         png = io.BytesIO()
         figure.savefig(png, format="png", dpi=120)
         return png.getvalue()
+
+
+def network_predictor(model: Model, threshold: float | str | None = None) -> Predictor:
+    """`segment` as a user calls it: it is not told the published field of view."""
+
+    def predict(_: Sample, img: Image, threads: int) -> tuple[Image, float | str | None]:
+        found = segment(img, model=model, threads=threads)
+        assert found.probability is not None
+        return found.probability, found.threshold if threshold is None else threshold
+
+    return predict

@@ -11,6 +11,7 @@ from retina_filters.checks import one_of
 from retina_filters.cli.shared import (
     Data,
     Dataset,
+    ModelFile,
     Output,
     Threads,
     run_with_progress,
@@ -22,12 +23,21 @@ from retina_filters.datasets.sample import Sample, check, read_same_size
 from retina_filters.datasets.splits import in_split, require_column
 from retina_filters.enhance import vessel_response
 from retina_filters.files.read import read_levels, read_mask
-from retina_filters.image import Image
+from retina_filters.image import Image, as_photograph
+from retina_filters.network.fingerprint import is_among
+from retina_filters.network.model import SHIPPED, Model, load_model
 from retina_filters.runtime import thread_count
 from retina_filters.scoring.pixels import as_mask_or_map, binarise
-from retina_filters.study import REGIONS, Predictor, Study, score_sample
+from retina_filters.study import (
+    REGIONS,
+    ImageResult,
+    Predictor,
+    Study,
+    network_predictor,
+    score_sample,
+)
 
-METHODS = ("response",)
+METHODS = ("unet", "response")
 HEADINGS = {
     "sensitivity": "Se",
     "specificity": "Sp",
@@ -49,6 +59,7 @@ def evaluate_command(
     dataset: Dataset,
     output: Output = Path("evaluation"),
     method: Annotated[str | None, typer.Option(help=f"Ours: {', '.join(METHODS)}.")] = None,
+    model: ModelFile = None,
     predictions: Annotated[
         Path | None,
         typer.Option(exists=True, file_okay=False, help="A folder of any tool's masks or maps."),
@@ -77,31 +88,45 @@ def evaluate_command(
         samples = in_split(samples, split)
         if group_by:
             require_column(samples, group_by.lower())
-        if predictions and method:
-            raise ValueError("give --method or --predictions, not both")
+        cores = thread_count(threads)
         if predictions:
-            predict = _from_folder(predictions, samples, cut, thread_count(threads))
+            if method or model:
+                raise ValueError("give --predictions, or --method and --model, not both")
+            predict = _from_folder(predictions, samples, cut, cores)
+        elif one_of("--method", method or "unet", METHODS) == "unet":
+            network = load_model(model or SHIPPED)
+            samples = _unseen(samples, network, cores)
+            predict = network_predictor(network, cut)
+        elif model:
+            raise ValueError(f"--method {method} takes no --model")
         else:
-            predict = _from_method(one_of("--method", method or METHODS[0], METHODS), cut)
-            check(samples, thread_count(threads))
+            check(samples, cores)
+            predict = _response_predictor("otsu" if cut is None else cut)
         output.mkdir(parents=True, exist_ok=True)
 
     study = Study((group_by or "group").lower())
-    pictures = output / "errors" if overlays else None
-    for result in run_with_progress(
-        samples,
-        lambda one, cores: score_sample(one, predict, fov, pictures, cores),
-        threads,
-        "Scoring",
-    ):
+    score_into(study, samples, predict, fov, output / "errors" if overlays else None, threads)
+    finish_study(study, output, f"{dataset}, split {split}")
+
+
+def score_into(
+    study: Study,
+    samples: Sequence[Sample],
+    predict: Predictor,
+    region: str,
+    overlays: Path | None,
+    threads: int | None,
+) -> None:
+    def work(sample: Sample, cores: int) -> ImageResult:
+        return score_sample(sample, predict, region, overlays, cores)
+
+    for result in run_with_progress(samples, work, threads, "Scoring"):
         study.add(result)
+
+
+def finish_study(study: Study, output: Path, title: str) -> None:
     with usage_errors():
         study.write(output)
-    print_summary(study, f"{dataset}, split {split}")
-    typer.echo(f"Wrote scores.csv, summary.csv and roc.png in {output}")
-
-
-def print_summary(study: Study, title: str) -> None:
     regions = sorted({str(row["region"]) for row in study.rows})
     typer.echo(f"{title}: {len(study.rows)} images; region scored: {' and '.join(regions)}")
     lines = [["", "n", "", *HEADINGS.values()]]
@@ -111,6 +136,7 @@ def print_summary(study: Study, title: str) -> None:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         typer.echo("  ".join(map(str.ljust, line, widths)).rstrip())
+    typer.echo(f"Wrote scores.csv, summary.csv and roc.png in {output}")
 
 
 def _parse_threshold(text: str | None) -> float | str | None:
@@ -122,9 +148,24 @@ def _parse_threshold(text: str | None) -> float | str | None:
         raise ValueError(f"--threshold must be a number such as 0.5, or otsu; got {text}") from None
 
 
-def _from_method(method: str, threshold: float | str | None) -> Predictor:
-    cut = "otsu" if threshold is None else threshold
-    return lambda _, img, threads: (vessel_response(img, threads=threads), cut)
+def _unseen(samples: Sequence[Sample], model: Model, threads: int) -> list[Sample]:
+    """Check the samples, and leave out those that the model was trained on."""
+    seen = set()
+
+    def read(sample: Sample) -> None:
+        if is_among(as_photograph(sample.read_files()[0]), model.training_images):
+            seen.add(sample.name)
+
+    check(samples, threads, read)
+    if len(seen) == len(samples):
+        raise ValueError(f"the model was trained on all {len(seen)} of these photographs")
+    if seen:
+        typer.echo(f"Left out {len(seen)} that the model was trained on: {', '.join(sorted(seen))}")
+    return [sample for sample in samples if sample.name not in seen]
+
+
+def _response_predictor(threshold: float | str) -> Predictor:
+    return lambda _, img, threads: (vessel_response(img, threads=threads), threshold)
 
 
 def _from_folder(
@@ -152,11 +193,9 @@ def _from_folder(
 
     missing = [f"{name} has no prediction in {folder}" for name in names if name not in files]
     check(samples, threads, read, missing)
-    if isinstance(threshold, float) and threshold > 1:
-        if read_levels(files[names[0]]).dtype.kind == "u":
-            raise ValueError(
-                f"--threshold is in 0-1 units, whatever the bit depth; got {threshold}"
-            )
+    is_large = isinstance(threshold, float) and threshold > 1
+    if is_large and read_levels(files[names[0]]).dtype.kind == "u":
+        raise ValueError(f"--threshold is in 0-1 units, whatever the bit depth; got {threshold}")
     return predict
 
 

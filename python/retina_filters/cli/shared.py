@@ -23,6 +23,9 @@ Dataset = Annotated[
 Data = Annotated[
     Path | None, typer.Option(help="The folder of the named sets; by default $RETINA_FILTERS_DATA.")
 ]
+ModelFile = Annotated[
+    Path | None, typer.Option(help="A file from train; by default the shipped model.")
+]
 Threads = Annotated[int | None, typer.Option(min=1, help="Cores to use; all by default.")]
 
 
@@ -53,7 +56,9 @@ def run_with_progress(
     ):
         if outcome.result is None:
             failures += 1
-            console.out(f"Failed: {outcome.reason}", highlight=False)
+            name = outcome.item.name
+            known = Path(name).name in outcome.reason
+            console.out(f"Failed: {'' if known else name + ': '}{outcome.reason}", highlight=False)
         else:
             yield outcome.result
     if failures:

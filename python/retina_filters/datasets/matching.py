@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from retina_filters.datasets.sample import DatasetError
-from retina_filters.runner import OUTPUT_SUFFIXES, pictures_below
+from retina_filters.runner import ENHANCED, ERRORS, OVERLAY, pictures_below
 
 
 def pictures_in(folder: Path) -> dict[str, Path]:
@@ -33,7 +33,9 @@ def match(names: Iterable[str], files: dict[str, Path]) -> dict[str, Path]:
     faults = []
     for name, path in files.items():
         # A gzipped file often lies beside its unpacked copy.
-        if name.endswith(OUTPUT_SUFFIXES) or (name.endswith(".gz") and name[:-3] in files):
+        if name.endswith((ENHANCED, ERRORS, OVERLAY)) or (
+            name.endswith(".gz") and name[:-3] in files
+        ):
             continue
         fitting = next((owners[key] for key in _prefixes(_fold(name)) if key in owners), [])
         if len(fitting) > 1:

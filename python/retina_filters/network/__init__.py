@@ -1,0 +1,1 @@
+"""Running a trained network: its inputs, its file and its session."""

@@ -1,0 +1,68 @@
+"""From a Keras network to a model file."""
+
+import contextlib
+import io
+import tempfile
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+
+import keras
+import numpy as np
+import onnx
+
+from retina_filters.datasets import Sample
+from retina_filters.files.read import read_image
+from retina_filters.image import Image, as_photograph
+from retina_filters.network.fingerprint import fingerprint
+from retina_filters.network.model import Model
+from retina_filters.network.session import predict, probabilities
+from retina_filters.training.recipe import Recipe
+
+TOLERANCE = 1e-3  # between Keras's probabilities and ONNX Runtime's
+
+
+def export(
+    network: keras.Model, recipe: Recipe, samples: Iterable[Sample], parent: Model | None
+) -> Model:
+    """A fine-tuned model has also seen its parent's training images."""
+    seen = {fingerprint(as_photograph(read_image(one.image))): one.name for one in samples}
+    weights = io.BytesIO()
+    np.savez(weights, *network.get_weights())
+    settings = {
+        name: value
+        for name, value in asdict(recipe).items()
+        if name not in ("preparation", "threshold")
+    }
+    model = Model(
+        graph=onnx_graph(network, recipe.preparation.channels),
+        weights=weights.getvalue(),
+        preparation=recipe.preparation,
+        stride=recipe.stride,
+        threshold=recipe.threshold,
+        training_images={**(parent.training_images if parent else {}), **seen},
+        recipe=settings,
+    )
+    probe = np.random.default_rng(0).random((70, 100, recipe.preparation.channels), np.float32)
+    # A direct call: with oneDNN on AVX2, Keras's compiled `predict` can take minutes.
+    expected = probabilities(network, probe, recipe.stride)
+    difference = abs(predict(model, probe, 1) - expected).max()
+    if not difference <= TOLERANCE:
+        raise RuntimeError(f"the exported graph differs from Keras by {difference}")
+    return model
+
+
+def keras_weights(model: Model) -> list[Image]:
+    with np.load(io.BytesIO(model.weights)) as archive:
+        return [archive[f"arr_{index}"] for index in range(len(archive))]
+
+
+def onnx_graph(network: keras.Model, channels: int) -> bytes:
+    network(np.zeros((1, 64, 64, channels), np.float32))  # Keras exports only what it has called
+    signature = [keras.InputSpec("float32", (1, None, None, channels), name="inputs")]
+    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
+        path = Path(folder, "network.onnx")
+        network.export(str(path), format="onnx", input_signature=signature)
+        graph = onnx.load(path)
+    onnx.helper.strip_doc_string(graph)  # these can hold the paths of the machine that trained it
+    return bytes(graph.SerializeToString())

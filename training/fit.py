@@ -1,0 +1,142 @@
+"""The training loop, with checkpoints and learning curves."""
+
+import hashlib
+import io
+import json
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import keras
+import numpy as np
+
+from retina_filters.datasets import Sample
+from retina_filters.files.tables import write_table
+from retina_filters.files.write import write_atomically
+from retina_filters.image import Image
+from retina_filters.network.prepare import PaperPreparation
+from retina_filters.training import networks, optimiser
+from retina_filters.training.patches import AugmentedPatches, Batch, PaperPatches
+from retina_filters.training.recipe import Recipe
+
+CHECKPOINT_STEPS = 500
+Row = dict[str, float]
+
+
+def build(recipe: Recipe) -> keras.Model:
+    keras.utils.set_random_seed(recipe.seed)
+    rate = optimiser.WarmHoldDecay(recipe.learning_rate, recipe.steps)
+    if isinstance(recipe.preparation, PaperPreparation):
+        network = networks.paper_network()
+        network.compile(keras.optimizers.Adam(rate), optimiser.cross_entropy)
+    else:
+        network = networks.residual_unet(recipe.widths)
+        muon = optimiser.ConvolutionMuon(rate, weight_decay=0.05)
+        muon.exclude_from_weight_decay(var_names=["bias", "beta", "gamma"])
+        network.compile(muon, optimiser.cross_entropy_and_dice)
+    network.optimizer.build(network.trainable_variables)
+    return network
+
+
+def fit(
+    sets: Sequence[Sequence[Sample]],
+    recipe: Recipe,
+    folder: Path,
+    *,
+    start_from: list[Image] | None = None,
+    validate: Callable[[keras.Model], Row] = lambda _: {},
+    report: Callable[[Row], None] = lambda _: None,
+) -> keras.Model:
+    """Train, or go on from the checkpoint in `folder`."""
+    network = build(recipe)
+    if start_from is not None:
+        network.set_weights(start_from)
+    checkpoint = Checkpoint(folder, network, recipe, _identity(sets, recipe, start_from))
+    history = checkpoint.restore()
+    batches = _batches(sets, recipe)
+    done = int(history[-1]["step"]) if history else 0
+    while done < recipe.steps:
+        began, steps = time.monotonic(), range(done, min(done + CHECKPOINT_STEPS, recipe.steps))
+        loss = float(np.mean([network.train_on_batch(*batches(step)) for step in steps]))
+        if not np.isfinite(loss):
+            raise ValueError(f"the loss became {loss} after step {done}; lower the learning rate")
+        done = steps.stop
+        seconds = time.monotonic() - began + (history[-1]["seconds"] if history else 0)
+        history.append({"step": done, "seconds": seconds, "loss": loss} | validate(network))
+        checkpoint.save(history)
+        _write_curves(folder, history)
+        report(history[-1])
+    return network
+
+
+class Checkpoint:
+    """The weights, the optimiser's state and the history, in one file."""
+
+    def __init__(self, folder: Path, network: keras.Model, recipe: Recipe, identity: str) -> None:
+        self._path = folder / "checkpoint.npz"
+        self._variables = [*network.variables, *network.optimizer.variables]
+        self._steps, self._identity = recipe.steps, identity
+
+    def save(self, history: list[Row]) -> None:
+        record = json.dumps({"identity": self._identity, "steps": self._steps, "history": history})
+        buffer = io.BytesIO()
+        np.savez(buffer, *map(keras.ops.convert_to_numpy, self._variables), record=record)
+        write_atomically(self._path, buffer.getvalue())
+
+    def restore(self) -> list[Row]:
+        if not self._path.exists():
+            return []
+        with np.load(self._path) as saved:
+            record = json.loads(saved["record"].item())
+            history: list[Row] = record["history"]
+            if record["identity"] != self._identity:
+                raise ValueError(f"{self._path} has other data or settings; use a new folder")
+            held = (1 - optimiser.WarmHoldDecay.FALL) * min(self._steps, record["steps"])
+            if record["steps"] != self._steps and history[-1]["step"] > held:
+                raise ValueError(
+                    f"{self._path} is too far into a run of {record['steps']} steps to change "
+                    "its length; finish that run, and fine-tune its model"
+                )
+            for index, variable in enumerate(self._variables):
+                variable.assign(saved[f"arr_{index}"])
+        return history
+
+
+def _identity(sets: Sequence[Sequence[Sample]], recipe: Recipe, weights: list[Image] | None) -> str:
+    digest = hashlib.sha256(json.dumps(asdict(replace(recipe, steps=0, threshold=0))).encode())
+    for samples in sets:
+        digest.update(b"set")
+        for sample in samples:
+            for path in filter(None, (sample.image, sample.label, sample.fov)):
+                digest.update(path.read_bytes())
+    for array in weights or ():
+        digest.update(array.tobytes())
+    return digest.hexdigest()
+
+
+def _batches(sets: Sequence[Sequence[Sample]], recipe: Recipe) -> Callable[[int], Batch]:
+    if isinstance(recipe.preparation, PaperPreparation):
+        samples = [sample for samples in sets for sample in samples]
+        return PaperPatches(samples, recipe.preparation, recipe.batch, recipe.seed)
+    return AugmentedPatches(sets, recipe.preparation, recipe.batch, recipe.seed)
+
+
+def _write_curves(folder: Path, history: list[Row]) -> None:
+    from matplotlib.figure import Figure
+
+    write_table(folder / "history.csv", history)
+    figure = Figure((7, 4), layout="constrained")
+    axes = figure.subplots()
+    for name in [name for name in history[-1] if name not in ("step", "seconds")]:
+        axes.plot(
+            *np.transpose([(row["step"], row[name]) for row in history if name in row]),
+            ".-",
+            label=name,
+        )
+    axes.set(xlabel="Step")
+    axes.grid()
+    axes.legend()
+    png = io.BytesIO()
+    figure.savefig(png, format="png")
+    write_atomically(folder / "curves.png", png.getvalue())

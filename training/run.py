@@ -1,0 +1,44 @@
+"""Whole training jobs: from data sets to a model file."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import keras
+
+from retina_filters.datasets import Sample
+from retina_filters.image import as_photograph
+from retina_filters.network.model import Model
+from retina_filters.network.session import probabilities
+from retina_filters.scoring.pixels import evaluate
+from retina_filters.scoring.pool import Pool
+from retina_filters.training.export import export, keras_weights
+from retina_filters.training.fit import Row, fit
+from retina_filters.training.recipe import MODEL_NAME, Recipe
+
+
+def train(
+    sets: Sequence[Sequence[Sample]],
+    recipe: Recipe,
+    folder: Path,
+    *,
+    parent: Model | None = None,
+    validation: Sequence[Sample] = (),
+    report: Callable[[Row], None] = lambda _: None,
+) -> Model:
+    """Train or resume in `folder`, and save the model there. Each set has an equal share."""
+
+    def validate(network: keras.Model) -> Row:
+        pool = Pool()
+        for sample in validation:
+            img, label, mask = sample.read()
+            prepared = recipe.preparation.prepare(as_photograph(img), mask, 1)
+            output = probabilities(network, prepared.inputs, recipe.stride)
+            probability = prepared.restore(output, mask, 1)
+            pool.add(evaluate(probability, label, fov=mask, threshold=recipe.threshold))
+        return {"validation_f1": pool.pooled.f1} if validation else {}
+
+    weights = keras_weights(parent) if parent else None
+    network = fit(sets, recipe, folder, start_from=weights, validate=validate, report=report)
+    model = export(network, recipe, [sample for samples in sets for sample in samples], parent)
+    model.save(folder / MODEL_NAME)
+    return model
