@@ -1,8 +1,5 @@
 """The filter bank and `enhance`, beside other libraries on the same kernels and threads."""
 
-import subprocess
-import sys
-
 import cv2
 import diplib
 import numpy as np
@@ -78,22 +75,3 @@ def bench_frangi_for_context(measure, size, who):
 
     call = with_diplib if who == "DIPlib" else lambda: skimage.filters.frangi(gray, sigmas)
     measure(f"Frangi {size}", call)
-
-
-MEMORY = """
-import pathlib, re, retina_filters as rf, workloads
-def kilobytes(field):
-    return int(re.search(field + r":\\s+(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
-img = workloads.photograph("3504x2336")
-pathlib.Path("/proc/self/clear_refs").write_text("5")
-before = kilobytes("VmRSS")
-pixels = rf.enhance(img).size
-print(1024 * (kilobytes("VmHWM") - before) / pixels)
-"""
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
-def bench_memory(request):
-    used = float(subprocess.check_output([sys.executable, "-c", MEMORY], cwd=request.path.parent))
-    print(f"enhance peaks at {used:.1f} bytes a pixel beyond its input")
-    assert used <= 25

@@ -65,3 +65,10 @@ def test_demo(cli, tmp_path):
     assert cli("demo", "-o", tmp_path).exit_code == 0
     assert rf.read_image(tmp_path / "retina.jpg.enhanced.png").shape == (1411, 1411)
     assert (tmp_path / "before-after.jpg").exists()
+    assert rf.read_mask(tmp_path / "retina.jpg.mask.png").any()
+
+
+def test_segment_writes_masks_and_overlays(cli, cohort, tmp_path, photo):
+    assert cli("segment", cohort / "a/1.png", "-o", tmp_path / "out").exit_code == 0
+    assert tree(tmp_path / "out") == ["1.png.mask.png", "1.png.overlay.jpg"]
+    assert np.array_equal(rf.read_mask(tmp_path / "out/1.png.mask.png"), rf.segment(photo).mask)

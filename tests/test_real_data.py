@@ -1,0 +1,108 @@
+"""The figures that the docs promise, on the public data sets."""
+
+import cv2
+import numpy as np
+import pytest
+from skimage.morphology import thin
+
+import retina_filters as rf
+from awkward import KINDS, iou
+from retina_filters.datasets import k_fold
+from retina_filters.datasets.load import find_samples
+from retina_filters.datasets.splits import in_split
+from retina_filters.image import as_photograph
+from retina_filters.network.fingerprint import is_among
+
+SETS = {"STARE": (20, 10), "CHASE_DB1": (28, 20), "HRF": (45, 30)}
+
+
+def published(samples):
+    if not all(sample.fov for sample in samples):
+        pytest.skip("this copy of the data has no published field-of-view masks")
+    return samples
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_field_of_view(data, name):
+    samples = published(find_samples(name, data))
+    assert (len(samples), len(in_split(samples, "test"))) == SETS[name]
+    by_log = []
+    for sample in samples:
+        img, truth = rf.read_image(sample.image), rf.read_mask(sample.fov)
+        fov = rf.detect_fov(img)
+        assert fov.status == "ok", sample.name
+        assert iou(fov.mask, truth) >= 0.98, sample.name
+        by_log.append(iou(rf.detect_fov(img, "log").mask, truth))
+    assert np.median(by_log) > 0.99
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_awkward_photographs(data, name):
+    for sample in published(find_samples(name, data))[::9]:
+        img, _, mask = sample.read()
+        if name == "HRF":
+            img, mask = cv2.resize(img, (1168, 779), interpolation=cv2.INTER_AREA), mask[::3, 1::3]
+        for kind, make in KINDS.items():
+            changed, truth = make(img, mask)
+            assert iou(rf.detect_fov(changed).mask, truth) > 0.96, (sample.name, kind)
+
+
+@pytest.mark.parametrize(
+    ("name", "least"), [("STARE", 0.945), ("CHASE_DB1", 0.935), ("HRF", 0.935)]
+)
+def test_response_auc(data, name, least):
+    cases = (sample.read() for sample in in_split(find_samples(name, data), "test"))
+    pool = rf.Pool(
+        rf.evaluate(rf.vessel_response(img), label, fov=fov) for img, label, fov in cases
+    )
+    assert pool.pooled.auc >= least
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_shipped_model_f1(data, name):
+    cases = (sample.read() for sample in in_split(find_samples(name, data), "test"))
+    pool = rf.Pool(rf.evaluate(rf.segment(img).mask, label, fov=fov) for img, label, fov in cases)
+    assert pool.pooled.f1 >= 0.81
+
+
+@pytest.mark.parametrize("name", [*SETS, "FIVES"])
+def test_shipped_model_saw_only_the_open_training_images(data, name):
+    seen = rf.load_model().training_images
+    for sample in find_samples(name, data):
+        is_open = name == "FIVES" or (name != "STARE" and sample.columns["split"] == "train")
+        assert is_among(as_photograph(rf.read_image(sample.image)), seen) == is_open, sample.name
+
+
+@pytest.mark.parametrize(("own_masks", "tolerance"), [(False, 0.001), (True, 0.002)])
+def test_stares_second_observer(data, own_masks, tolerance):
+    pool = rf.Pool()
+    for sample in published(find_samples("STARE", data)):
+        img, label, fov = sample.read()
+        second = rf.read_mask(sample.second_label)
+        pool.add(rf.evaluate(second, label, fov=rf.detect_fov(img) if own_masks else fov))
+    mean, pooled = pool.mean, pool.pooled
+    expected = pytest.approx((0.8952, 0.9385, 0.9349), abs=tolerance)
+    assert (mean.sensitivity, mean.specificity, mean.accuracy) == expected
+
+    estimate = rf.estimate_scores(
+        pooled.sensitivity,
+        pooled.specificity,
+        vessel_pixels=pooled.true_positives + pooled.false_negatives,
+        background_pixels=pooled.true_negatives + pooled.false_positives,
+    )
+    for score in ("precision", "f1", "g_mean", "mcc", "accuracy"):
+        assert getattr(estimate, score) == pytest.approx(getattr(pooled, score))
+
+
+@pytest.mark.parametrize(("name", "expected"), [("im0162.ppm", 0.649), ("im0163.ppm", 0.771)])
+def test_published_cal(data, name, expected):
+    (sample,) = (one for one in find_samples("STARE", data) if one.name == name)
+    second, first = rf.read_mask(sample.second_label), rf.read_mask(sample.label)
+    assert rf.cal(second, first).score == pytest.approx(expected, abs=0.001)
+    assert np.array_equal(rf.skeletonize(first), thin(first))
+
+
+def test_hrf_folds_are_the_papers(data):
+    for fold in k_fold(find_samples("HRF", data)):
+        groups = sorted(sample.columns["group"] for sample in fold.test)
+        assert groups == sorted(["healthy", "diabetic", "glaucomatous"] * 3)
