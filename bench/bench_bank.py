@@ -1,10 +1,8 @@
 """The filter bank and `enhance`, beside other libraries on the same kernels and threads."""
 
 import cv2
-import diplib
 import numpy as np
 import pytest
-import skimage.filters
 
 import retina_filters as rf
 from peers import BANK_PEERS
@@ -61,17 +59,3 @@ def bench_gabor(measure, size, who):
 def bench_threads(measure, size, threads):
     gray = green(size)
     measure(f"Threads {size}", lambda: rf.oriented_response(gray, PAPER[size], threads=threads))
-
-
-@sizes
-@pytest.mark.parametrize("who", ["scikit-image", "DIPlib"])
-def bench_frangi_for_context(measure, size, who):
-    gray = green(size) / np.float32(255)
-    sigmas = np.linspace(1, 3, 5) if size == "700x605" else np.linspace(5, 9, 7)
-
-    def with_diplib():
-        each = [diplib.FrangiVesselness(gray, [sigma], polarity="black") for sigma in sigmas]
-        return np.max([np.asarray(one) for one in each], axis=0)
-
-    call = with_diplib if who == "DIPlib" else lambda: skimage.filters.frangi(gray, sigmas)
-    measure(f"Frangi {size}", call)

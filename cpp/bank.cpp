@@ -9,29 +9,6 @@
 namespace rf {
 namespace {
 
-// SciPy's "mirror" (c b | a b c d | c b) from -radius, with `overrun` more for tiles that stick
-// out.
-std::vector<int> mirrored_indices(int count, int radius, int overrun) {
-  const int period = std::max(1, 2 * count - 2);
-  std::vector<int> indices(count + 2 * radius + overrun);
-  for (int i = 0; i < int(indices.size()); ++i) {
-    const int distance = std::abs(i - radius);
-    const int phase = distance < period ? distance : distance % period;
-    indices[i] = phase < count ? phase : period - phase;
-  }
-  return indices;
-}
-
-struct MirroredImage {
-  MirroredImage(GreyImage image, View<float> out, int radius, int overrun)
-      : rows(mirrored_indices(out.height, radius, overrun)),
-        columns(mirrored_indices(out.width, radius, overrun)),
-        source{image.pixels, image.sample, out.width, radius, rows.data(), columns.data()} {}
-
-  std::vector<int> rows, columns;
-  simd::Source source;
-};
-
 bool any_wanted(Mask wanted, int y, int left, int width) {
   return !wanted.data || first_set(wanted.row(y), left, left + width) < left + width;
 }
@@ -94,7 +71,7 @@ void Bank::respond_by_sums(GreyImage image, Mask wanted, int threads, View<float
   const TwoLevelLayout layout(
       *two_level_, target.vector_bytes,
       image.sample != simd::Sample::kUint8 || !two_level_->fits_short_lanes);
-  const MirroredImage mirrored(image, out, radius(), layout.program.input_width);
+  const MirroredImage mirrored(image, out.height, out.width, radius(), layout.program.input_width);
   const auto tiles =
       cut_for_threads(wanted_strips(wanted, layout.strip_width, out), 3 * kernels_.size, threads);
   parallel_for(tiles.size(), threads, [&](int index, int) {
@@ -114,7 +91,7 @@ void Bank::respond_by_sums(GreyImage image, Mask wanted, int threads, View<float
 void Bank::respond_by_fourier(GreyImage image, Mask wanted, int threads, View<float> out) const {
   const int size = fourier_size(kernels_, out.height, out.width), valid = size - kernels_.size + 1;
   const auto spectra = spectra_for(size, threads);
-  const MirroredImage mirrored(image, out, radius(), size + 2);
+  const MirroredImage mirrored(image, out.height, out.width, radius(), size + 2);
   std::vector<simd::Tile> tiles;
   for (const simd::Tile& strip : wanted_strips(wanted, valid, out)) {
     for (int row = 0; row < strip.height; row += valid) {

@@ -6,16 +6,12 @@
 #include <optional>
 
 #include "fourier_plan.hpp"
+#include "mirror.hpp"
 #include "two_level_plan.hpp"
 
 namespace rf {
 
 constexpr int kLargestKernel = 255;
-
-struct GreyImage {
-  const void* pixels;  // contiguous
-  simd::Sample sample;
-};
 
 // Safe to use from many threads at once.
 class Bank {

@@ -38,11 +38,6 @@ struct Axis {
   std::vector<float> weight;
 };
 
-std::span<const Run> rows_between(const Runs& runs, int first, int last) {
-  const auto from = [&](int y) { return std::ranges::lower_bound(runs, y, {}, &Run::y); };
-  return {from(first), from(last)};
-}
-
 Histogram count_levels(View<const std::uint8_t> grey, std::span<const Run> runs, int left,
                        int right) {
   Histogram parts[4] = {};  // neighbours are often equal, and one counter would be a bottleneck

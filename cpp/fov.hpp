@@ -23,4 +23,7 @@ Fov detect_fov(const Photograph& photo, int threads);
 // The recipe of Dharmawan et al. 2019: LoG, stretch, Otsu, fill, subtract the border.
 Fov detect_fov_by_log(const Photograph& photo, int threads);
 
+// The second paper's rule: bright enough, or colourful enough.
+Fov detect_fov_by_color(const Photograph& photo, int threads);
+
 }  // namespace rf

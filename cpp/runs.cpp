@@ -52,6 +52,11 @@ void draw(const Runs& runs, View<std::uint8_t> out) {
   paint(runs, 1, out);
 }
 
+std::span<const Run> rows_between(const Runs& runs, int first, int last) {
+  const auto from = [&](int y) { return std::ranges::lower_bound(runs, y, {}, &Run::y); };
+  return {from(first), from(last)};
+}
+
 Box bounds(const Runs& runs) {
   if (runs.empty()) return {};
   Box box{runs.front().y, runs.front().begin, runs.back().y + 1, 0};
@@ -100,6 +105,18 @@ std::vector<Runs> components(const Runs& runs, Connectivity connectivity) {
   std::vector<Runs> parts(labels.count);
   for (std::size_t i = 0; i < runs.size(); ++i) parts[labels.of_run[i]].push_back(runs[i]);
   return parts;
+}
+
+Runs without_islands(const Runs& runs, int least) {
+  const Labels labels = label(runs, Connectivity::kEight);
+  std::vector<int> areas(labels.count);
+  for (std::size_t i = 0; i < runs.size(); ++i)
+    areas[labels.of_run[i]] += runs[i].end - runs[i].begin;
+  Runs kept;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    if (areas[labels.of_run[i]] >= least) kept.push_back(runs[i]);
+  }
+  return kept;
 }
 
 Runs largest_solid(const Runs& runs, int height, int width) {

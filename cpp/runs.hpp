@@ -1,6 +1,7 @@
 // Masks as horizontal runs, and their connected components.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "image.hpp"
@@ -21,6 +22,7 @@ Runs runs_of(Mask mask);
 Runs complement(const Runs& runs, int height, int width);
 void paint(const Runs& runs, std::uint8_t value, View<std::uint8_t> out);
 void draw(const Runs& runs, View<std::uint8_t> out);  // 1 on the runs, 0 elsewhere
+std::span<const Run> rows_between(const Runs& runs, int first, int last);
 Box bounds(const Runs& runs);
 std::int64_t area(const Runs& runs);
 
@@ -33,6 +35,9 @@ struct Labels {
 
 Labels label(const Runs& runs, Connectivity connectivity);
 std::vector<Runs> components(const Runs& runs, Connectivity connectivity);
+
+// The eight-connected components of at least `least` pixels.
+Runs without_islands(const Runs& runs, int least);
 
 // The largest four-connected component, with its holes filled.
 Runs largest_solid(const Runs& runs, int height, int width);

@@ -63,4 +63,29 @@ void fill_surround(View<std::uint8_t> grey, Mask mask, int trim, int reach) {
   }
 }
 
+void reflect_border(View<const std::uint8_t> grey, Mask mask, int depth, View<std::uint8_t> out) {
+  const int height = grey.height, width = grey.width;
+  std::copy_n(grey.data, grey.size(), out.data);
+  const Runs inside = runs_of(mask);
+  for (const Run& band :
+       intersect(dilate(inside, depth, height, width), complement(inside, height, width))) {
+    Runs near;
+    for (const Run& run : rows_between(inside, band.y - depth, band.y + depth + 1)) {
+      if (run.end + depth > band.begin && run.begin - depth < band.end) near.push_back(run);
+    }
+    for (int x = band.begin; x < band.end; ++x) {
+      int edge_y = 0, edge_x = 0;
+      std::int64_t least = INT64_MAX;
+      for (const Run& run : near) {
+        const std::int64_t dy = run.y - band.y, dx = std::clamp(x, run.begin, run.end - 1) - x;
+        if (dy * dy + dx * dx < least) least = dy * dy + dx * dx, edge_y = run.y, edge_x = x + dx;
+      }
+      const int from_y = 2 * edge_y - band.y, from_x = 2 * edge_x - x;
+      const bool is_inside =
+          from_y >= 0 && from_y < height && from_x >= 0 && from_x < width && mask(from_y, from_x);
+      out(band.y, x) = is_inside ? grey(from_y, from_x) : grey(edge_y, edge_x);
+    }
+  }
+}
+
 }  // namespace rf

@@ -10,4 +10,9 @@ namespace rf {
 // rounded mean of its neighbours in earlier layers.
 void fill_surround(View<std::uint8_t> grey, Mask mask, int trim, int reach);
 
+// Copies `grey`, but a pixel outside the mask and within `depth` of it takes the value that lies as
+// far behind its nearest inside pixel, or that pixel's own where the mask has ended there. Of
+// equally near pixels, the first in raster order counts.
+void reflect_border(View<const std::uint8_t> grey, Mask mask, int depth, View<std::uint8_t> out);
+
 }  // namespace rf

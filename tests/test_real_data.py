@@ -10,8 +10,8 @@ from awkward import KINDS, iou
 from retina_filters.datasets import k_fold
 from retina_filters.datasets.load import find_samples
 from retina_filters.datasets.splits import in_split
+from retina_filters.fingerprint import is_among
 from retina_filters.image import as_photograph
-from retina_filters.network.fingerprint import is_among
 
 SETS = {"STARE": (20, 10), "CHASE_DB1": (28, 20), "HRF": (45, 30)}
 
@@ -106,3 +106,20 @@ def test_hrf_folds_are_the_papers(data):
     for fold in k_fold(find_samples("HRF", data)):
         groups = sorted(sample.columns["group"] for sample in fold.test)
         assert groups == sorted(["healthy", "diabetic", "glaucomatous"] * 3)
+
+
+def test_the_second_papers_methods(data):
+    cases = [sample.read() for sample in in_split(find_samples("STARE", data), "test")]
+    pooled = [
+        rf.Pool(
+            rf.evaluate(rf.segment(img, method).mask, label, fov=fov) for img, label, fov in cases
+        ).pooled
+        for method in ("kmeans", "fcm", "svm", "kmeans-svm")
+    ]
+    assert all(one.accuracy >= 0.94 and one.f1 >= 0.72 for one in pooled)
+    assert any(one.accuracy >= 0.95 and one.f1 >= 0.75 for one in pooled)
+
+
+def test_the_colour_field_of_view(data):
+    cases = (sample.read() for sample in published(find_samples("STARE", data)))
+    assert np.mean([rf.detect_fov(img, "color").mask == fov for img, _, fov in cases]) >= 0.996

@@ -1,1 +1,1 @@
-"""Training, in Keras 3. Needs the `train` extra; only `retina-filters train` imports it."""
+"""Training. Needs the `train` extra; only `retina-filters train` imports it."""

@@ -13,9 +13,9 @@ import onnx
 
 from retina_filters.datasets import Sample
 from retina_filters.files.read import read_image
+from retina_filters.fingerprint import fingerprint
 from retina_filters.image import Image, as_photograph
-from retina_filters.network.fingerprint import fingerprint
-from retina_filters.network.model import Model
+from retina_filters.network.model import NetworkModel
 from retina_filters.network.session import predict, probabilities
 from retina_filters.training.recipe import Recipe
 
@@ -23,8 +23,8 @@ TOLERANCE = 1e-3  # between Keras's probabilities and ONNX Runtime's
 
 
 def export(
-    network: keras.Model, recipe: Recipe, samples: Iterable[Sample], parent: Model | None
-) -> Model:
+    network: keras.Model, recipe: Recipe, samples: Iterable[Sample], parent: NetworkModel | None
+) -> NetworkModel:
     """A fine-tuned model has also seen its parent's training images."""
     seen = {fingerprint(as_photograph(read_image(one.image))): one.name for one in samples}
     weights = io.BytesIO()
@@ -34,7 +34,7 @@ def export(
         for name, value in asdict(recipe).items()
         if name not in ("preparation", "threshold")
     }
-    model = Model(
+    model = NetworkModel(
         graph=onnx_graph(network, recipe.preparation.channels),
         weights=weights.getvalue(),
         preparation=recipe.preparation,
@@ -52,7 +52,7 @@ def export(
     return model
 
 
-def keras_weights(model: Model) -> list[Image]:
+def keras_weights(model: NetworkModel) -> list[Image]:
     with np.load(io.BytesIO(model.weights)) as archive:
         return [archive[f"arr_{index}"] for index in range(len(archive))]
 

@@ -21,6 +21,7 @@ from retina_filters.training.patches import AugmentedPatches, Batch, PaperPatche
 from retina_filters.training.recipe import Recipe
 
 CHECKPOINT_STEPS = 500
+CHECKPOINT_NAME = "checkpoint.npz"
 Row = dict[str, float]
 
 
@@ -74,7 +75,7 @@ class Checkpoint:
     """The weights, the optimiser's state and the history, in one file."""
 
     def __init__(self, folder: Path, network: keras.Model, recipe: Recipe, identity: str) -> None:
-        self._path = folder / "checkpoint.npz"
+        self._path = folder / CHECKPOINT_NAME
         self._variables = [*network.variables, *network.optimizer.variables]
         self._steps, self._identity = recipe.steps, identity
 

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from retina_filters.network.model import Model
+from retina_filters.network.model import NetworkModel
 from retina_filters.network.prepare import ColourPreparation, PaperPreparation, Preparation
-
-MODEL_NAME = "model.rfmodel"
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Recipe:
         return 4 if isinstance(self.preparation, PaperPreparation) else 2 ** len(self.widths)
 
 
-def fine_tuning(parent: Model) -> Recipe:
+def fine_tuning(parent: NetworkModel) -> Recipe:
     """The parent's network and preparation, for a short run at a lower rate."""
     return Recipe(
         preparation=parent.preparation,

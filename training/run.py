@@ -7,13 +7,14 @@ import keras
 
 from retina_filters.datasets import Sample
 from retina_filters.image import as_photograph
-from retina_filters.network.model import Model
+from retina_filters.model_file import MODEL_NAME
+from retina_filters.network.model import NetworkModel
 from retina_filters.network.session import probabilities
 from retina_filters.scoring.pixels import evaluate
 from retina_filters.scoring.pool import Pool
 from retina_filters.training.export import export, keras_weights
-from retina_filters.training.fit import Row, fit
-from retina_filters.training.recipe import MODEL_NAME, Recipe
+from retina_filters.training.fit import CHECKPOINT_NAME, Row, fit
+from retina_filters.training.recipe import Recipe
 
 
 def train(
@@ -21,10 +22,10 @@ def train(
     recipe: Recipe,
     folder: Path,
     *,
-    parent: Model | None = None,
+    parent: NetworkModel | None = None,
     validation: Sequence[Sample] = (),
     report: Callable[[Row], None] = lambda _: None,
-) -> Model:
+) -> NetworkModel:
     """Train or resume in `folder`, and save the model there. Each set has an equal share."""
 
     def validate(network: keras.Model) -> Row:
@@ -37,6 +38,8 @@ def train(
             pool.add(evaluate(probability, label, fov=mask, threshold=recipe.threshold))
         return {"validation_f1": pool.pooled.f1} if validation else {}
 
+    if (folder / MODEL_NAME).exists() and not (folder / CHECKPOINT_NAME).exists():
+        raise ValueError(f"{folder} already holds a model from another run; use a new folder")
     weights = keras_weights(parent) if parent else None
     network = fit(sets, recipe, folder, start_from=weights, validate=validate, report=report)
     model = export(network, recipe, [sample for samples in sets for sample in samples], parent)

@@ -60,6 +60,15 @@ auto without_gil(Work work) {
   return work();
 }
 
+// Allocates a plane, and lets `fill` write it without the GIL.
+template <class T, class Shape, class Fill>
+Array<T> produce(const Shape& shape, Fill fill) {
+  auto result = allocate_like<T>(shape);
+  const auto out = writable(result);
+  without_gil([&] { fill(out); });
+  return result;
+}
+
 template <class T>
 bool holds(const py::array& array) {
   return array.dtype().equal(py::dtype::of<T>());
@@ -91,6 +100,7 @@ inline Photograph photograph(const py::object& photo) {
 }
 
 void bind_bank(py::module_& module);
+void bind_classical(py::module_& module);
 void bind_enhance(py::module_& module);
 void bind_masks(py::module_& module);
 void bind_prepare(py::module_& module);

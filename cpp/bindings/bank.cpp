@@ -33,10 +33,8 @@ Array<float> respond(const Bank& bank, const Array<Pixel>& grey,
                      const std::optional<Array<bool>>& wanted, int threads) {
   const auto pixels = view(grey);
   const Mask mask = view_like(wanted, pixels);
-  auto response = allocate_like<float>(pixels);
-  const auto out = writable(response);
-  without_gil([&] { bank.respond({pixels.data, kSample}, mask, threads, out); });
-  return response;
+  return produce<float>(
+      pixels, [&](auto out) { bank.respond({pixels.data, kSample}, mask, threads, out); });
 }
 
 }  // namespace

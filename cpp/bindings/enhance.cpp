@@ -30,12 +30,10 @@ void bind_enhance(py::module_& module) {
   using py::arg;
   module.def("detect_fov", find_fov<detect_fov>);
   module.def("detect_fov_by_log", find_fov<detect_fov_by_log>);
+  module.def("detect_fov_by_color", find_fov<detect_fov_by_color>);
   module.def("to_grey", [](const py::object& source, GreyWeights weights, int threads) {
     const Photograph photo = photograph(source);
-    auto grey = allocate_like<std::uint8_t>(photo);
-    const auto out = writable(grey);
-    without_gil([&] { to_grey(photo, weights, threads, out); });
-    return grey;
+    return produce<std::uint8_t>(photo, [&](auto out) { to_grey(photo, weights, threads, out); });
   });
   // These work in place, so a converted copy of the first argument would lose the result.
   module.def(

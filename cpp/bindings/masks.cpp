@@ -10,10 +10,8 @@ namespace {
 template <auto kTransform, class... Options>
 Array<bool> transform_mask(const Array<bool>& mask, Options... options) {
   const Mask in = view(mask);
-  auto result = allocate_like<bool>(in);
-  const auto out = writable(result);
-  without_gil([&] { draw(kTransform(runs_of(in), options..., in.height, in.width), out); });
-  return result;
+  return produce<bool>(
+      in, [&](auto out) { draw(kTransform(runs_of(in), options..., in.height, in.width), out); });
 }
 
 }  // namespace
@@ -22,6 +20,10 @@ void bind_masks(py::module_& module) {
   module.def("skeletonize", transform_mask<skeletonize>);
   module.def("dilate", transform_mask<dilate, int>);
   module.def("erode", transform_mask<erode, int>);
+  module.def("without_islands", [](const Array<bool>& mask, int least) {
+    const Mask in = view(mask);
+    return produce<bool>(in, [&](auto out) { draw(without_islands(runs_of(in), least), out); });
+  });
   module.def("otsu", [](const Array<std::int64_t>& histogram) {
     return otsu({histogram.data(), std::size_t(histogram.size())});
   });

@@ -11,6 +11,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("is_forked", rf::is_forked);
   module.attr("COMPILER") = __VERSION__;
   rf::bindings::bind_bank(module);
+  rf::bindings::bind_classical(module);
   rf::bindings::bind_enhance(module);
   rf::bindings::bind_masks(module);
   rf::bindings::bind_prepare(module);

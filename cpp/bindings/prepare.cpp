@@ -47,10 +47,7 @@ void bind_prepare(py::module_& module) {
                                  std::pair<int, int> shape, int threads) {
     const Mask in = view(mask);
     const Box from = box_within(corners, in);
-    auto result = allocate_like<bool>(Size(shape));
-    const auto out = writable(result);
-    without_gil([&] { resample(in, from, threads, out); });
-    return result;
+    return produce<bool>(Size(shape), [&](auto out) { resample(in, from, threads, out); });
   });
   module.def(
       "resample_plane",

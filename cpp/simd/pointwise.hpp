@@ -25,6 +25,12 @@ void blend_row(const uint32_t* __restrict corners, const float* __restrict acros
   }
 }
 
+void read_units(const Source& source, int row, int first, int count, float sign, float* out) {
+  read_row(source, row, first, count, out);
+  const float unit = sign * unit_of(source.sample);
+  for (int i = 0; i < count; ++i) out[i] *= unit;
+}
+
 void finish_row(const uint8_t* __restrict grey, const uint8_t* __restrict mask, int count,
                 float* __restrict response) {
   // As integers, floats from 0 up keep their order, and no comparison can trap: this vectorises.

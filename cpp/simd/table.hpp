@@ -76,6 +76,15 @@ struct FourierPlan {
 // Floats of scratch, in units of size^2.
 constexpr int kFourierScratchPlanes = 7;
 
+struct FrangiScale {
+  int radius;
+  const float* taps;           // smoothing, slope and curvature for each distance from 0
+  float blob_gain, norm_gain;  // 1 / (2 beta^2) and 1 / (2 gamma^2)
+};
+
+// Floats that `frangi_row` may touch past the end of each row, its three of scratch included.
+constexpr int kFrangiSlack = 32;
+
 struct Table {
   const char* name;
   int vector_bytes;
@@ -91,6 +100,14 @@ struct Table {
                     uint8_t* out);
   // Zero outside the mask; inside, keeps `response`, or takes it from `grey` where that is given.
   void (*finish_row)(const uint8_t* grey, const uint8_t* mask, int count, float* response);
+  // A padded row in 0-1 units, times `sign`.
+  void (*read_units)(const Source&, int row, int first, int count, float sign, float* out);
+  // Raises `best` to the vesselness of the row at `centre`, which has a margin of the radius.
+  void (*frangi_row)(const FrangiScale&, const float* centre, ptrdiff_t stride, int count,
+                     float* scratch, float* best);
+  // The first of `angles` lines, each `length` offsets, with the largest sum. Reads whole strips.
+  void (*brightest_line_row)(const uint16_t* centre, const int32_t* offsets, int angles, int length,
+                             int count, uint16_t* direction);
 };
 
 extern const Table baseline, avx2, avx512, emulated512;

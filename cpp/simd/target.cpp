@@ -1,5 +1,7 @@
 // Compiled once for each instruction set. The table is its only symbol.
 #include "simd/fourier.hpp"
+#include "simd/frangi.hpp"
+#include "simd/line_detector.hpp"
 #include "simd/pointwise.hpp"
 #include "simd/two_level.hpp"
 
@@ -17,6 +19,9 @@ const Table RF_TARGET = {
     .grey_row = grey_row,
     .blend_row = blend_row,
     .finish_row = finish_row,
+    .read_units = read_units,
+    .frangi_row = frangi_row,
+    .brightest_line_row = brightest_line_row,
 };
 
 }  // namespace rf::simd

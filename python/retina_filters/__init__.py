@@ -6,7 +6,11 @@ from retina_filters.dolph_chebyshev import dolph_chebyshev_bank
 from retina_filters.enhance import enhance, vessel_response
 from retina_filters.files.read import read_image, read_mask
 from retina_filters.fov import FieldOfView, detect_fov
-from retina_filters.network.model import Model, load_model
+from retina_filters.frangi import frangi
+from retina_filters.line_detector import continual_line_response
+from retina_filters.matched import gabor_bank, gaussian_bank, line_bank
+from retina_filters.methods import FuzzyCMeans, KMeans, KMeansSvm, Svm, UNet, load_model
+from retina_filters.opening import top_hat
 from retina_filters.overlay import overlay
 from retina_filters.runtime import BuildInfo, build_info
 from retina_filters.scoring.cal import Cal, cal
@@ -23,20 +27,29 @@ __all__ = [
     "Curves",
     "FieldOfView",
     "FilterBank",
+    "FuzzyCMeans",
+    "KMeans",
+    "KMeansSvm",
     "Metrics",
-    "Model",
     "Pool",
     "Robustness",
     "Scores",
     "Segmentation",
+    "Svm",
+    "UNet",
     "build_info",
     "cal",
     "clahe",
+    "continual_line_response",
     "detect_fov",
     "dolph_chebyshev_bank",
     "enhance",
     "estimate_scores",
     "evaluate",
+    "frangi",
+    "gabor_bank",
+    "gaussian_bank",
+    "line_bank",
     "load_model",
     "oriented_response",
     "overlay",
@@ -45,5 +58,6 @@ __all__ = [
     "robustness",
     "segment",
     "skeletonize",
+    "top_hat",
     "vessel_response",
 ]

@@ -4,6 +4,9 @@ import math
 from collections.abc import Collection
 from numbers import Integral, Real
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 
 def whole_number(name: str, value: object, least: int, most: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral):
@@ -26,3 +29,19 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
         error = ValueError if isinstance(value, str) else TypeError
         raise error(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}")
     return value
+
+
+def truth_value(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False; got {value!r}")
+    return bool(value)
+
+
+def number_list(name: str, value: ArrayLike, least: float, most: float = math.inf) -> list[float]:
+    """One number, or a sequence of one or more."""
+    values = np.atleast_1d(value)
+    if values.dtype.kind not in "uif":
+        raise TypeError(f"{name} must be numbers; got {value!r}")
+    if values.ndim != 1 or values.size == 0:
+        raise ValueError(f"{name} must be a sequence of one or more numbers; got {value!r}")
+    return [real_number(name, one, least, most) for one in values.tolist()]

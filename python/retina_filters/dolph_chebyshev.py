@@ -2,12 +2,11 @@
 
 import math
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from retina_filters import _core
 from retina_filters.bank import MOST_KERNELS, FilterBank, check_bank_size
-from retina_filters.checks import real_number, whole_number
+from retina_filters.checks import number_list, real_number, whole_number
 
 
 def dolph_chebyshev_bank(
@@ -28,14 +27,10 @@ def dolph_chebyshev_bank(
     angles : int
         Angle i is i·π / `angles`. Angle 0 matches a vertical vessel.
     """
-    values = np.atleast_1d(scales)
-    if values.dtype.kind not in "uif":
-        raise TypeError(f"scales must be numbers; got {scales!r}")
-    if values.ndim != 1 or values.size == 0:
-        raise ValueError(f"scales must be a sequence of one or more numbers; got {scales!r}")
+    values = number_list("scales", scales, 0)
     width = real_number("width", width, 2)
     length = real_number("length", length, 1)
     angles = whole_number("angles", angles, 1, MOST_KERNELS)
     side = int(math.hypot(width, length) / 2) * 2 + 1
-    check_bank_size("scales, angles, width and length", values.size * angles, side)
-    return FilterBank(_core.dolph_chebyshev_kernels(values.tolist(), width, length, angles))
+    check_bank_size("scales, angles, width and length", len(values) * angles, side)
+    return FilterBank(_core.dolph_chebyshev_kernels(values, width, length, angles))

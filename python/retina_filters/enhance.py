@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from retina_filters import _core
 from retina_filters.bank import FilterBank, planned
-from retina_filters.checks import one_of
+from retina_filters.checks import one_of, truth_value
 from retina_filters.clahe import CLIP, TILES
 from retina_filters.dolph_chebyshev import dolph_chebyshev_bank
 from retina_filters.fov import FovLike, diameter, given_or_detected
@@ -149,8 +149,7 @@ def _filter(
         if bank is not None:
             raise ValueError(f"give preset or bank, not both; got preset={preset!r} and {bank!r}")
         bank = bank_for(PRESETS[one_of("preset", preset, PRESETS)])
-    if not isinstance(bright_vessels, bool | np.bool_):
-        raise TypeError(f"bright_vessels must be True or False; got {bright_vessels!r}")
+    bright_vessels = truth_value("bright_vessels", bright_vessels)
     threads = thread_count(threads)
     photo = as_photograph(img)
     mask = given_or_detected(fov, photo, threads).mask

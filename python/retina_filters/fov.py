@@ -10,7 +10,11 @@ from retina_filters.checks import one_of
 from retina_filters.image import Mask, Photograph, as_mask, as_photograph
 from retina_filters.runtime import thread_count
 
-_METHODS = {"auto": _core.detect_fov, "log": _core.detect_fov_by_log}
+_METHODS = {
+    "auto": _core.detect_fov,
+    "log": _core.detect_fov_by_log,
+    "color": _core.detect_fov_by_color,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +49,12 @@ def detect_fov(img: ArrayLike, method: str = "auto", *, threads: int | None = No
     Parameters
     ----------
     img : (H, W), (H, W, 3) or (H, W, 4) array
-    method : {"auto", "log"}
+    method : {"auto", "log", "color"}
         "auto" fits an ellipse with straight cuts, or a rounded rectangle, to the edges that a
         Laplacian of Gaussian finds. "log" is the recipe of Dharmawan et al. 2019 as written:
-        it leaks through any gap in the border, and its status is then "doubtful".
+        it leaks through any gap in the border, and its status is then "doubtful". "color" is the
+        second paper's rule for each pixel, made for STARE: it needs a dark surround and a bright
+        field.
     threads : int, optional
     """
     detect = _METHODS[one_of("method", method, _METHODS)]

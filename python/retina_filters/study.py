@@ -14,7 +14,7 @@ from retina_filters.files.tables import Cell, write_table
 from retina_filters.files.write import write_atomically, write_image
 from retina_filters.fov import detect_fov
 from retina_filters.image import Image
-from retina_filters.network.model import Model
+from retina_filters.methods import Method, Model
 from retina_filters.overlay import error_overlay
 from retina_filters.runner import ERRORS
 from retina_filters.scoring.cal import cal
@@ -127,12 +127,15 @@ class Study:
         return png.getvalue()
 
 
-def network_predictor(model: Model, threshold: float | str | None = None) -> Predictor:
+def method_predictor(
+    method: str | Method, model: Model | None, threshold: float | str | None = None
+) -> Predictor:
     """`segment` as a user calls it: it is not told the published field of view."""
 
     def predict(_: Sample, img: Image, threads: int) -> tuple[Image, float | str | None]:
-        found = segment(img, model=model, threads=threads)
-        assert found.probability is not None
+        found = segment(img, method, model=model, threads=threads)
+        if found.probability is None:
+            return found.mask, None
         return found.probability, found.threshold if threshold is None else threshold
 
     return predict

@@ -6,7 +6,14 @@ from typing import Annotated
 import typer
 
 from retina_filters.checks import one_of
-from retina_filters.cli.shared import Inputs, Output, Threads, run_with_progress, usage_errors
+from retina_filters.cli.shared import (
+    BrightVessels,
+    Inputs,
+    Output,
+    Threads,
+    run_with_progress,
+    usage_errors,
+)
 from retina_filters.enhance import PRESETS, enhance
 from retina_filters.files.read import read_image
 from retina_filters.files.write import write_image
@@ -20,9 +27,7 @@ def enhance_command(
     preset: Annotated[
         str | None, typer.Option(help=f"The paper's scales: {', '.join(PRESETS)}.")
     ] = None,
-    bright_vessels: Annotated[
-        bool, typer.Option("--bright-vessels", help="For angiograms and the like.")
-    ] = False,
+    bright_vessels: BrightVessels = False,
     threads: Threads = None,
 ) -> None:
     """Deepen the vessels of each photograph: a/1.jpg gives OUTPUT/a/1.jpg.enhanced.png."""

@@ -9,11 +9,14 @@ import typer
 
 from retina_filters.checks import one_of
 from retina_filters.cli.shared import (
+    Clusters,
     Data,
     Dataset,
+    Enhancement,
     ModelFile,
     Output,
     Threads,
+    choose_method,
     run_with_progress,
     usage_errors,
 )
@@ -23,9 +26,9 @@ from retina_filters.datasets.sample import Sample, check, read_same_size
 from retina_filters.datasets.splits import in_split, require_column
 from retina_filters.enhance import vessel_response
 from retina_filters.files.read import read_levels, read_mask
+from retina_filters.fingerprint import is_among
 from retina_filters.image import Image, as_photograph
-from retina_filters.network.fingerprint import is_among
-from retina_filters.network.model import SHIPPED, Model, load_model
+from retina_filters.methods import METHODS, Model
 from retina_filters.runtime import thread_count
 from retina_filters.scoring.pixels import as_mask_or_map, binarise
 from retina_filters.study import (
@@ -33,11 +36,11 @@ from retina_filters.study import (
     ImageResult,
     Predictor,
     Study,
-    network_predictor,
+    method_predictor,
     score_sample,
 )
 
-METHODS = ("unet", "response")
+SCORABLE = (*METHODS, "response")
 HEADINGS = {
     "sensitivity": "Se",
     "specificity": "Sp",
@@ -58,8 +61,12 @@ HEADINGS = {
 def evaluate_command(
     dataset: Dataset,
     output: Output = Path("evaluation"),
-    method: Annotated[str | None, typer.Option(help=f"Ours: {', '.join(METHODS)}.")] = None,
+    method: Annotated[
+        str | None, typer.Option(help=f"Ours: {', '.join(SCORABLE)}. By default unet.")
+    ] = None,
     model: ModelFile = None,
+    clusters: Clusters = None,
+    enhancement: Enhancement = None,
     predictions: Annotated[
         Path | None,
         typer.Option(exists=True, file_okay=False, help="A folder of any tool's masks or maps."),
@@ -89,19 +96,24 @@ def evaluate_command(
         if group_by:
             require_column(samples, group_by.lower())
         cores = thread_count(threads)
+        has_settings = model or clusters is not None or enhancement
         if predictions:
-            if method or model:
-                raise ValueError("give --predictions, or --method and --model, not both")
+            if method or has_settings:
+                raise ValueError("give --predictions, or one of our methods, not both")
             predict = _from_folder(predictions, samples, cut, cores)
-        elif one_of("--method", method or "unet", METHODS) == "unet":
-            network = load_model(model or SHIPPED)
-            samples = _unseen(samples, network, cores)
-            predict = network_predictor(network, cut)
-        elif model:
-            raise ValueError(f"--method {method} takes no --model")
-        else:
+        elif one_of("--method", method := method or "unet", SCORABLE) == "response":
+            if has_settings:
+                raise ValueError("--method response takes no --model, --clusters or --enhancement")
             check(samples, cores)
             predict = _response_predictor("otsu" if cut is None else cut)
+        else:
+            settings, loaded = choose_method(
+                method, model, clusters=clusters, enhancement=enhancement
+            )
+            if cut is not None and method != "unet":
+                raise ValueError(f"--method {method} gives a mask, so it takes no --threshold")
+            samples = _unseen(samples, loaded, cores)
+            predict = method_predictor(settings, loaded, cut)
         output.mkdir(parents=True, exist_ok=True)
 
     study = Study((group_by or "group").lower())
@@ -148,12 +160,13 @@ def _parse_threshold(text: str | None) -> float | str | None:
         raise ValueError(f"--threshold must be a number such as 0.5, or otsu; got {text}") from None
 
 
-def _unseen(samples: Sequence[Sample], model: Model, threads: int) -> list[Sample]:
+def _unseen(samples: Sequence[Sample], model: Model | None, threads: int) -> list[Sample]:
     """Check the samples, and leave out those that the model was trained on."""
     seen = set()
 
     def read(sample: Sample) -> None:
-        if is_among(as_photograph(sample.read_files()[0]), model.training_images):
+        img, _, _ = sample.read_files()
+        if model and is_among(as_photograph(img), model.training_images):
             seen.add(sample.name)
 
     check(samples, threads, read)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from retina_filters.methods import Method, Model, resolve
 from retina_filters.runner import Item, Result, run
 from retina_filters.runtime import thread_count
 
@@ -23,6 +25,14 @@ Dataset = Annotated[
 Data = Annotated[
     Path | None, typer.Option(help="The folder of the named sets; by default $RETINA_FILTERS_DATA.")
 ]
+Clusters = Annotated[int | None, typer.Option(help="For kmeans and fcm; 3 by default.")]
+Enhancement = Annotated[
+    str | None,
+    typer.Option(help="For the clustering methods: gabor (default), gaussian or frangi."),
+]
+BrightVessels = Annotated[
+    bool, typer.Option("--bright-vessels", help="For angiograms and the like.")
+]
 ModelFile = Annotated[
     Path | None, typer.Option(help="A file from train; by default the shipped model.")
 ]
@@ -37,6 +47,17 @@ def usage_errors() -> Iterator[None]:
     except (ValueError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
         raise typer.Exit(BAD_USAGE) from error
+
+
+def choose_method(name: str, model: Path | None, **options: Any) -> tuple[Method, Model | None]:
+    """The named method with the options that were given, and its model."""
+    settings, loaded = resolve(name, model)
+    given = {
+        key: value for key, value in options.items() if value is not None and value is not False
+    }
+    if foreign := given.keys() - {field.name for field in fields(settings)}:
+        raise ValueError(f"--{min(foreign).replace('_', '-')} does not go with --method {name}")
+    return replace(settings, **given), loaded
 
 
 def run_with_progress(

@@ -1,7 +1,8 @@
 """`retina-filters train`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,9 +16,11 @@ from retina_filters.datasets import Sample, standard_split
 from retina_filters.datasets.load import find_samples
 from retina_filters.datasets.sample import check
 from retina_filters.datasets.splits import in_split
-from retina_filters.network.model import Model, load_model
+from retina_filters.methods import resolve
+from retina_filters.model_file import MODEL_NAME
+from retina_filters.network.model import NetworkModel
 from retina_filters.runtime import thread_count
-from retina_filters.study import Study, network_predictor
+from retina_filters.study import Study, method_predictor
 
 if TYPE_CHECKING:
     from retina_filters.training.recipe import Recipe
@@ -32,6 +35,7 @@ def train_command(
         ),
     ],
     output: Output,
+    method: Annotated[str, typer.Option(help="unet or svm.")] = "unet",
     fine_tune: Annotated[
         str | None, typer.Option(help="Start from this model file, or from 'shipped'.")
     ] = None,
@@ -52,7 +56,7 @@ def train_command(
     seed: Annotated[int, typer.Option(min=0, max=2**31 - 1)] = 0,
     data: Data = None,
 ) -> None:
-    """Train a network. Run the same command again to resume it."""
+    """Train a network or the SVM. Run the same command again to resume a network."""
     from retina_filters.training.protocols import PROTOCOLS
     from retina_filters.training.recipe import Recipe, fine_tuning
 
@@ -60,12 +64,22 @@ def train_command(
         return replace(recipe, steps=steps or recipe.steps, seed=seed)
 
     with usage_errors():
+        if one_of("--method", method, ["unet", "svm"]) == "svm":
+            if fine_tune or paper or clahe_only or fold or validation or steps:
+                raise ValueError("--method svm takes only --seed and --data")
+            _train_svm(
+                [one for source in datasets for one in _training_samples(source, data)],
+                output,
+                seed,
+            )
+            return
         if paper is None:
             if clahe_only or fold:
                 raise ValueError("--clahe-only and --fold go with --paper")
             parent = None
             if fine_tune:
-                parent = load_model() if fine_tune == "shipped" else load_model(fine_tune)
+                _, parent = resolve("unet", None if fine_tune == "shipped" else fine_tune)
+            assert parent is None or isinstance(parent, NetworkModel)
             sets = [_training_samples(source, data) for source in datasets]
             held_out = _training_samples(validation, data, "validation") if validation else []
             if both := {one.image for one in held_out} & {
@@ -94,7 +108,9 @@ def train_command(
             training, test = folds[number]
             recipe = adjusted(protocol.recipe(len(training), clahe_only=clahe_only))
             model = _train([training], recipe, output / f"fold-{number}")
-            score_into(study, test, network_predictor(model), "published", output / "errors", None)
+            score_into(
+                study, test, method_predictor("unet", model), "published", output / "errors", None
+            )
     finish_study(study, output, f"Protocol {paper}" + (f", fold {fold}" if fold else ""))
 
 
@@ -117,17 +133,14 @@ def _train(
     sets: Sequence[Sequence[Sample]],
     recipe: "Recipe",
     folder: Path,
-    parent: Model | None = None,
+    parent: NetworkModel | None = None,
     validation: Sequence[Sample] = (),
-) -> Model:
+) -> NetworkModel:
     # TensorFlow leaves oneDNN off on CPUs without AVX-512, where it still saves a third.
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
-    try:
-        from retina_filters.training.recipe import MODEL_NAME
+    with _train_extra():
         from retina_filters.training.run import train
-    except ModuleNotFoundError as error:
-        raise ValueError(f"training needs {error.name}: pip install '.[train]'") from error
 
     def report(row: dict[str, float]) -> None:
         minutes_left = row["seconds"] / row["step"] * (recipe.steps - row["step"]) / 60
@@ -140,3 +153,20 @@ def _train(
     model = train(sets, recipe, folder, parent=parent, validation=validation, report=report)
     typer.echo(f"Wrote {folder / MODEL_NAME}")
     return model
+
+
+def _train_svm(samples: Sequence[Sample], folder: Path, seed: int) -> None:
+    if (folder / MODEL_NAME).exists():
+        raise ValueError(f"{folder} already holds a model; use a new folder")
+    with _train_extra():
+        from retina_filters.training.svm import train_svm
+    train_svm(samples, seed).save(folder / MODEL_NAME)
+    typer.echo(f"Wrote {folder / MODEL_NAME}")
+
+
+@contextmanager
+def _train_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ValueError(f"training needs {error.name}: pip install '.[train]'") from error

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from retina_filters.image import FloatImage
-from retina_filters.network.model import Model
+from retina_filters.network.model import NetworkModel
 
 GPUS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "MIGraphXExecutionProvider")
 MOST_PIXELS = 4096 * 4096 // 4
@@ -18,7 +18,7 @@ MOST_SESSIONS = 4
 _sessions: dict[int, dict[tuple[str, int], Any]] = {}
 
 
-def predict(model: Model, inputs: FloatImage, threads: int) -> FloatImage:
+def predict(model: NetworkModel, inputs: FloatImage, threads: int) -> FloatImage:
     """(h, w) probabilities from (h, w, channels) inputs."""
     session = _session(model, threads)
     name = session.get_inputs()[0].name
@@ -42,7 +42,7 @@ def probabilities(
     return np.reciprocal(result, out=result)
 
 
-def _session(model: Model, threads: int) -> Any:
+def _session(model: NetworkModel, threads: int) -> Any:
     import onnxruntime
 
     own = _sessions.setdefault(os.getpid(), {})

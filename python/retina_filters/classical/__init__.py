@@ -1,0 +1,1 @@
+"""The second paper: matched filters, clustering and the SVM."""

@@ -1,0 +1,20 @@
+"""Grey-level morphology."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from retina_filters import _core
+from retina_filters.checks import whole_number
+from retina_filters.image import FloatImage, as_grey
+from retina_filters.runtime import thread_count
+
+
+def top_hat(gray: ArrayLike, *, radius: int = 5, threads: int | None = None) -> FloatImage:
+    """What is bright and narrower than a disc: the picture less its opening, in 0-1 units."""
+    pixels = as_grey(gray)
+    if pixels.dtype.kind == "u":
+        pixels = np.divide(pixels, np.iinfo(pixels.dtype).max, dtype=np.float32)
+    opened = _core.open_by_disc(
+        pixels, whole_number("radius", radius, 1, 255), thread_count(threads)
+    )
+    return np.subtract(pixels, opened, out=opened)
