@@ -119,7 +119,7 @@ def _degrade(rgb: Image, rng: Generator) -> Image:
     if rng.random() < 0.7:
         is_grey = np.array_equal(rgb[::16, ::16, 0], rgb[::16, ::16, 1])
         shape = (*rgb.shape[:2], 1 if is_grey or rng.random() < 0.5 else 3)
-        noise = rng.standard_normal(shape, np.float32)
+        noise: Image = rng.standard_normal(shape, np.float32)
         if rng.random() < 0.5:  # film grain
             noise = 2 * cv2.GaussianBlur(noise, (0, 0), 0.7).reshape(shape)
         rgb = rgb + noise * np.float32(

@@ -40,7 +40,7 @@ def residual_unet(widths: tuple[int, ...]) -> keras.Model:
         return layers.ReLU()(x + convolve(layers.ReLU()(convolve(x, channels)), channels))
 
     x = inputs = keras.Input((None, None, 4))
-    skips = []
+    skips: list[Tensor] = []
     for channels in widths:
         # Even kernels keep the grids of all levels centred on each other.
         x = block(layers.ReLU()(convolve(x, channels, 2 if skips else 4, 2)))

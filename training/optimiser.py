@@ -22,7 +22,7 @@ def cross_entropy_and_dice(target: Tensor, logits: Tensor) -> Tensor:
     return cross_entropy(target, logits) + 0.5 * (1 - dice)
 
 
-class WarmHoldDecay(keras.optimizers.schedules.LearningRateSchedule):
+class WarmHoldDecay(keras.optimizers.schedules.LearningRateSchedule):  # type: ignore[misc]
     """Rises for 100 steps, holds, and falls to zero over the last 40%.
 
     Until the fall, a run does not depend on its length, so it can be resumed with more steps.
@@ -43,7 +43,7 @@ class WarmHoldDecay(keras.optimizers.schedules.LearningRateSchedule):
         return {"peak": self.peak, "steps": self.steps}
 
 
-class ConvolutionMuon(keras.optimizers.AdamW):
+class ConvolutionMuon(keras.optimizers.AdamW):  # type: ignore[misc]
     """Muon (orthogonalised momentum) for convolution kernels, and AdamW for all else.
 
     Keras's own Muon leaves four-dimensional kernels to AdamW.

@@ -46,7 +46,7 @@ class AugmentedPatches:
             planes, centres = self._pool[index]
             top, left = (rng.choice(centres) - self._side // 2).clip(0, len(planes) - self._side)
             patch = np.rot90(
-                planes[top : top + self._side, left : left + self._side], rng.integers(4)
+                planes[top : top + self._side, left : left + self._side], int(rng.integers(4))
             )
             patches.append(patch[:: rng.choice([-1, 1])])
         stacked = np.stack(patches)
@@ -66,7 +66,7 @@ class AugmentedPatches:
         """Inputs, label and weight as one stack of planes, and places to centre a patch on."""
         rng = np.random.default_rng([self._seed, 1, index])
         samples = self._sets[index % len(self._sets)]
-        source = self._source(samples[rng.integers(len(samples))])
+        source = self._source(samples[int(rng.integers(len(samples)))])
         rgb, label, mask = augment(*source, self._preparation.diameter, rng)
         inputs = self._preparation.inputs(Photograph(rgb, False), mask, 1)
         centres = 3 * np.argwhere(mask[::3, ::3])

@@ -78,7 +78,9 @@ def line_offsets(length: int, angles: int) -> NDArray[np.int32]:
     turns = np.arange(whole_number("angles", angles, 1, MOST_KERNELS)) * np.pi / angles
     steps = np.column_stack([np.cos(turns), np.sin(turns)])
     steps /= abs(steps).max(axis=1, keepdims=True)
-    return np.rint(steps[:, None] * (np.arange(length) - length // 2)[:, None]).astype(np.int32)
+    return np.asarray(
+        np.rint(steps[:, None] * (np.arange(length) - length // 2)[:, None]), np.int32
+    )
 
 
 def _bank(

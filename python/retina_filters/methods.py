@@ -78,17 +78,17 @@ class KMeans:
         truth_value("bright_vessels", self.bright_vessels)
 
     def run(self, photo: Photograph, inside: Mask, model: Model | None, threads: int) -> Found:
-        response, cuts = self.cluster(photo, inside, threads)
-        return _cleaned(response > cuts[0], inside)
-
-    def cluster(
-        self, photo: Photograph, inside: Mask, threads: int
-    ) -> tuple[FloatImage, list[float]]:
-        """The response, and the rising values at which its nearest centre changes."""
         response = matched_response(photo, inside, self.enhancement, self.bright_vessels, threads)
+        if self.enhancement != "frangi":
+            # The power 1.25 keeps a linear filter's background texture out of the middle cluster.
+            response *= np.sqrt(np.sqrt(response))
+        return _cleaned(response > self.cuts(response, inside)[0], inside)
+
+    def cuts(self, response: FloatImage, inside: Mask) -> list[float]:
+        """The rising values at which the nearest centre changes."""
         centres = self.centres(*histogram(response[inside]))
         cuts = np.maximum((centres[1:] + centres[:-1]) / 2, FAINTEST_RESPONSE)
-        return response, cuts.tolist() or [np.inf]
+        return cuts.tolist() or [np.inf]
 
     def centres(self, levels: Values, counts: Values) -> Values:
         return k_means(levels, counts, self.clusters)
@@ -130,7 +130,8 @@ class KMeansSvm:
         one_of("enhancement", self.enhancement, ENHANCEMENTS)
 
     def run(self, photo: Photograph, inside: Mask, model: Model | None, threads: int) -> Found:
-        response, cuts = KMeans(enhancement=self.enhancement).cluster(photo, inside, threads)
+        response = matched_response(photo, inside, self.enhancement, False, threads)
+        cuts = KMeans().cuts(response, inside)
         decided = (response > cuts[0]) & _svm_mask(photo, inside, model, threads)
         return _cleaned(decided | (response > cuts[-1]), inside)
 

@@ -17,4 +17,5 @@ def top_hat(gray: ArrayLike, *, radius: int = 5, threads: int | None = None) -> 
     opened = _core.open_by_disc(
         pixels, whole_number("radius", radius, 1, 255), thread_count(threads)
     )
-    return np.subtract(pixels, opened, out=opened)
+    np.subtract(pixels, opened, out=opened)
+    return opened

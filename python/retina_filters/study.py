@@ -80,12 +80,18 @@ class Study:
             self._pools[group].add(scores)
             self._structure[group].add(result.structure)
         self.rows.append(
-            {"file": result.sample.name, "group": value, "region": result.region}
-            | {"threshold": scores.threshold}
-            | metric_values(scores)
-            | result.structure
-            | {"tp": scores.true_positives, "fp": scores.false_positives}
-            | {"fn": scores.false_negatives, "tn": scores.true_negatives}
+            {
+                "file": result.sample.name,
+                "group": value,
+                "region": result.region,
+                "threshold": scores.threshold,
+                **metric_values(scores),
+                **result.structure,
+                "tp": scores.true_positives,
+                "fp": scores.false_positives,
+                "fn": scores.false_negatives,
+                "tn": scores.true_negatives,
+            }
         )
 
     def summary(self) -> list[dict[str, Cell]]:

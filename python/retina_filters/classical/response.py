@@ -18,7 +18,7 @@ from retina_filters.opening import top_hat
 ENHANCEMENTS = ("gabor", "gaussian", "frangi")
 WEIGHTS = (0.1, 0.7, 0.2)
 # In pixels, for a field 600 across.
-REFLECTED, REFLEX_RADIUS, TOP_HAT_RADIUS = 6, 1, 5
+REFLECTED, REFLEX_RADIUS, TOP_HAT_RADIUS = 6, 1, 6
 FRANGI_SIGMAS = (1.5, 2, 3)
 
 
@@ -55,12 +55,8 @@ def matched_response(
     reach = 2 * (hat + reflex) + (bank.radius if bank else math.ceil(4 * max(sigmas)))
     grey = extended_grey(photo, mask, WEIGHTS, reach, threads, invert=bright_vessels)
     grey = _core.open_by_disc(grey, reflex, threads)
-    if bank is None:
-        return top_hat(frangi(grey, sigmas, threads=threads), radius=hat, threads=threads)
-    response = top_hat(bank.respond(grey, None, threads), radius=hat, threads=threads)
-    # The power 1.25 keeps background texture out of the middle cluster.
-    response *= np.sqrt(np.sqrt(response))
-    return response
+    response = bank.respond(grey, None, threads) if bank else frangi(grey, sigmas, threads=threads)
+    return top_hat(response, radius=hat, threads=threads)
 
 
 @functools.lru_cache(maxsize=16)

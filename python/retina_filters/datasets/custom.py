@@ -36,7 +36,7 @@ def from_manifest(path: Path) -> list[Sample]:
     if faults:
         raise DatasetError(faults)
 
-    root = os.path.commonpath([image.parent for image in lines] or ["."])
+    root = os.path.commonpath([image.parent for image in lines] or [path.parent])
     samples = []
     for image, line in lines.items():
         row = rows[line]
