@@ -43,6 +43,10 @@ class Plane : public View<T> {
   std::vector<T> pixels_;
 };
 
+struct Pixel {
+  int y, x;
+};
+
 // Half-open in both directions.
 struct Box {
   int top = 0, left = 0, bottom = 0, right = 0;

@@ -1,6 +1,6 @@
 #include "runs.hpp"
 
-#include <numeric>
+#include "disjoint_sets.hpp"
 
 namespace rf {
 
@@ -75,12 +75,7 @@ std::int64_t area(const Runs& runs) {
 
 Labels label(const Runs& runs, Connectivity connectivity) {
   const int count = runs.size(), slack = connectivity == Connectivity::kEight;
-  std::vector<int> parent(count);
-  std::iota(parent.begin(), parent.end(), 0);
-  const auto root = [&](int run) {
-    while (parent[run] != run) run = parent[run] = parent[parent[run]];
-    return run;
-  };
+  DisjointSets sets(count);
   for (int index = 0, above = 0; index < count; ++index) {
     const Run& run = runs[index];
     while (runs[above].y < run.y - 1 ||
@@ -88,16 +83,12 @@ Labels label(const Runs& runs, Connectivity connectivity) {
       ++above;
     }
     for (int other = above; runs[other].y < run.y && runs[other].begin < run.end + slack; ++other) {
-      const int a = root(index), b = root(other);
-      parent[std::max(a, b)] = std::min(a, b);
+      sets.join(index, other);
     }
   }
-  // A parent precedes its child, so it has its label by then.
-  int labels = 0;
-  for (int index = 0; index < count; ++index) {
-    parent[index] = parent[index] == index ? labels++ : parent[parent[index]];
-  }
-  return {std::move(parent), labels};
+  Labels labels;
+  labels.of_run = std::move(sets).labels(labels.count);
+  return labels;
 }
 
 std::vector<Runs> components(const Runs& runs, Connectivity connectivity) {

@@ -21,9 +21,6 @@ void fill_surround(View<std::uint8_t> grey, Mask mask, int trim, int reach) {
     std::fill_n(&states(run.y + 1, run.begin + 1), run.end - run.begin, kKnown);
   }
 
-  struct Pixel {
-    int y, x;
-  };
   std::vector<Pixel> layer, next;
   const auto queue_around = [&](Pixel pixel) {
     for (int dy = -1; dy <= 1; ++dy) {

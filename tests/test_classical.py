@@ -134,7 +134,7 @@ def test_methods_find_the_vessels(photo, method):
 @pytest.mark.parametrize("method", CLASSICAL)
 @pytest.mark.parametrize("shape", [(1, 1), (48, 300)])
 def test_blank_pictures_have_no_vessels(method, shape):
-    assert rf.segment(np.full(shape, 99, np.uint8), method).flags == {"no_vessels"}
+    assert not rf.segment(np.full(shape, 99, np.uint8), method).mask.any()
 
 
 def test_bright_vessels(photo):

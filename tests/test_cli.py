@@ -6,9 +6,7 @@ from retina_filters.files.write import write_image
 
 
 def tree(folder):
-    return sorted(
-        path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()
-    )
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.[pj][np]g"))
 
 
 @pytest.fixture

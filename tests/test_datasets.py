@@ -108,7 +108,7 @@ def test_manifests_as_people_save_them(tmp_path, text):
     [
         ("image,label\né.png,l.png".encode("cp1252"), "CSV UTF-8"),
         (b"file,mask\n1.png,l.png", "no header line"),
-        (b"image,label\n1.png,l.png\n./1.png,m.png", "line 3: 1.png is also on line 2"),
+        (b"image,label\n1.png,l.png\n./1.png,m.png", "line 3: ./1.png is also on line 2"),
         (b"image,label\n1,2.png,l.png", "line 2: more cells"),
         (b'image,label,note\n1.png,l.png,"open\n2.png,m.png,x', "unexpected end"),
     ],
@@ -167,8 +167,8 @@ def test_evaluate_scores_another_tools_outputs(cli, manifest, tmp_path):
     assert result.exit_code == 0
     assert "0.8571" in result.stdout
     found = [(row["file"], row["group"], row["sensitivity"]) for row in rows(out / "scores.csv")]
-    assert found == [("a.png", "'=1+1", "1.0"), ("b.png", "x", "0.5")]
-    assert [row["f1"] for row in rows(out / "summary.csv")][:2] == ["0.857143", "0.833333"]
+    assert found == [("a.png", "'=1+1", "1"), ("b.png", "x", "0.5")]
+    assert [row["f1"] for row in rows(out / "summary.csv")][:2] == ["0.8571429", "0.8333333"]
     assert Image.open(out / "roc.png").width > 500
     errors = np.asarray(Image.open(out / "errors/b.png.errors.png"))
     assert errors[[0, 23], [0, 23]].tolist() == [[255, 255, 255], [86, 180, 233]]

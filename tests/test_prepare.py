@@ -6,7 +6,8 @@ from reference.contrast import log_contrast
 from reference.resample import resample
 from retina_filters import _core
 from retina_filters.image import Photograph
-from retina_filters.network.prepare import ColourPreparation, resized
+from retina_filters.network.prepare import ColourPreparation
+from retina_filters.resample import resized
 from strategies import images, masks, shapes
 
 

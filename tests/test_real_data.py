@@ -123,3 +123,21 @@ def test_the_second_papers_methods(data):
 def test_the_colour_field_of_view(data):
     cases = (sample.read() for sample in published(find_samples("STARE", data)))
     assert np.mean([rf.detect_fov(img, "color").mask == fov for img, _, fov in cases]) >= 0.996
+
+
+def test_measurements_hardly_depend_on_resolution(data):
+    for sample in find_samples("HRF", data)[:3]:
+        _, label, fov = sample.read()
+        small_label, small_fov = (
+            cv2.resize(mask * np.float32(1), None, fx=0.501, fy=0.501, interpolation=cv2.INTER_AREA)
+            > 0.5
+            for mask in (label, fov)
+        )
+        full, small = rf.measure(label, fov=fov), rf.measure(small_label, fov=small_fov)
+        assert small.density == pytest.approx(full.density, rel=0.03)
+        assert small.fractal_dimension == pytest.approx(full.fractal_dimension, abs=0.02)
+
+
+def test_few_good_photographs_are_flagged(data):
+    samples = find_samples("HRF", data) + find_samples("CHASE_DB1", data)
+    assert np.mean([bool(rf.segment(rf.read_image(one.image)).flags) for one in samples]) <= 0.05

@@ -62,7 +62,7 @@ def test_lossless_forms_and_threads_agree(photo):
 def test_blank_pictures_have_no_vessels(shape, level):
     blank = rf.segment(np.full(shape, level, np.uint8))
     assert blank.mask.shape == shape
-    assert blank.flags == {"no_vessels"}
+    assert {"no_vessels", "ungradable"} <= blank.flags
 
 
 def test_a_patch_is_segmented_like_its_photograph(full):

@@ -9,7 +9,8 @@ import numpy as np
 from retina_filters import _core
 from retina_filters.datasets import Sample
 from retina_filters.image import Image, Photograph, as_photograph
-from retina_filters.network.prepare import ColourPreparation, PaperPreparation, resized
+from retina_filters.network.prepare import ColourPreparation, PaperPreparation
+from retina_filters.resample import resized
 from retina_filters.training.augment import augment
 from retina_filters.training.protocols import PATCHES_PER_IMAGE
 

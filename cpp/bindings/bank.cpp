@@ -28,8 +28,8 @@ std::unique_ptr<Bank> make_bank(const Array<double>& kernels) {
   return without_gil([&] { return std::make_unique<Bank>(std::move(copy)); });
 }
 
-template <class Pixel, simd::Sample kSample>
-Array<float> respond(const Bank& bank, const Array<Pixel>& grey,
+template <class Value, simd::Sample kSample>
+Array<float> respond(const Bank& bank, const Array<Value>& grey,
                      const std::optional<Array<bool>>& wanted, int threads) {
   const auto pixels = view(grey);
   const Mask mask = view_like(wanted, pixels);

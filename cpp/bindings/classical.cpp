@@ -8,8 +8,8 @@
 namespace rf::bindings {
 namespace {
 
-template <class Pixel, simd::Sample kSample>
-Array<float> frangi_of(const Array<Pixel>& grey, const std::vector<double>& sigmas, double beta,
+template <class Value, simd::Sample kSample>
+Array<float> frangi_of(const Array<Value>& grey, const std::vector<double>& sigmas, double beta,
                        double gamma, bool bright_vessels, int threads) {
   const auto in = view(grey);
   return produce<float>(in, [&](View<float> out) {
@@ -17,10 +17,10 @@ Array<float> frangi_of(const Array<Pixel>& grey, const std::vector<double>& sigm
   });
 }
 
-template <class Pixel>
-Array<Pixel> opened(const Array<Pixel>& grey, int radius, int threads) {
+template <class Value>
+Array<Value> opened(const Array<Value>& grey, int radius, int threads) {
   const auto in = view(grey);
-  return produce<Pixel>(in, [&](View<Pixel> out) { open_by_disc(in, radius, threads, out); });
+  return produce<Value>(in, [&](View<Value> out) { open_by_disc(in, radius, threads, out); });
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "bindings/arrays.hpp"
 #include "cal.hpp"
+#include "centreline.hpp"
 #include "morphology.hpp"
 #include "skeleton.hpp"
 #include "threshold.hpp"
@@ -14,10 +15,29 @@ Array<bool> transform_mask(const Array<bool>& mask, Options... options) {
       in, [&](auto out) { draw(kTransform(runs_of(in), options..., in.height, in.width), out); });
 }
 
+// A row of BranchShape for each segment; the links' length; junctions; end points.
+py::tuple measure_vessels(const Array<bool>& vessels) {
+  const Mask mask = view(vessels);
+  std::vector<BranchShape> shapes;
+  double links = 0;
+  const VesselGraph graph = without_gil([&] {
+    VesselGraph traced = trace_vessels(mask);
+    for (const Branch& branch : traced.branches) {
+      const BranchShape shape = measure_branch(mask, branch);
+      branch.is_link ? void(links += shape.length) : shapes.push_back(shape);
+    }
+    return traced;
+  });
+  Array<double> rows({shapes.size(), sizeof(BranchShape) / sizeof(double)});
+  std::ranges::copy(shapes, reinterpret_cast<BranchShape*>(rows.mutable_data()));
+  return py::make_tuple(rows, links, graph.junctions, graph.end_points);
+}
+
 }  // namespace
 
 void bind_masks(py::module_& module) {
   module.def("skeletonize", transform_mask<skeletonize>);
+  module.def("measure_vessels", measure_vessels);
   module.def("dilate", transform_mask<dilate, int>);
   module.def("erode", transform_mask<erode, int>);
   module.def("without_islands", [](const Array<bool>& mask, int least) {

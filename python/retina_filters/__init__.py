@@ -9,9 +9,11 @@ from retina_filters.fov import FieldOfView, detect_fov
 from retina_filters.frangi import frangi
 from retina_filters.line_detector import continual_line_response
 from retina_filters.matched import gabor_bank, gaussian_bank, line_bank
+from retina_filters.measure import Measurements, measure
 from retina_filters.methods import FuzzyCMeans, KMeans, KMeansSvm, Svm, UNet, load_model
 from retina_filters.opening import top_hat
 from retina_filters.overlay import overlay
+from retina_filters.quality import Quality, quality
 from retina_filters.runtime import BuildInfo, build_info
 from retina_filters.scoring.cal import Cal, cal
 from retina_filters.scoring.pixels import Metrics, Scores, estimate_scores, evaluate
@@ -21,6 +23,7 @@ from retina_filters.scoring.robustness import Robustness, robustness
 from retina_filters.segment import Segmentation, segment
 from retina_filters.skeleton import skeletonize
 
+__version__ = "0.1.0"
 __all__ = [
     "BuildInfo",
     "Cal",
@@ -30,8 +33,10 @@ __all__ = [
     "FuzzyCMeans",
     "KMeans",
     "KMeansSvm",
+    "Measurements",
     "Metrics",
     "Pool",
+    "Quality",
     "Robustness",
     "Scores",
     "Segmentation",
@@ -51,8 +56,10 @@ __all__ = [
     "gaussian_bank",
     "line_bank",
     "load_model",
+    "measure",
     "oriented_response",
     "overlay",
+    "quality",
     "read_image",
     "read_mask",
     "robustness",

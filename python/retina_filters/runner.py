@@ -1,14 +1,10 @@
-"""Finds the photographs that a command was given, and works through them on all cores."""
+"""Works through many files on all cores. Every command runs on this."""
 
-import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Generic, Protocol, TypeVar
-
-from retina_filters.files.read import is_picture_name
 
 
 class Named(Protocol):
@@ -19,24 +15,6 @@ class Named(Protocol):
 Item = TypeVar("Item", bound=Named)
 Result = TypeVar("Result")
 
-ENHANCED = ".enhanced.png"
-ERRORS = ".errors.png"
-MASK = ".mask.png"
-OVERLAY = ".overlay.jpg"
-OUTPUT_SUFFIXES = (ENHANCED, ERRORS, MASK, OVERLAY)
-
-
-@dataclass(frozen=True)
-class Input:
-    """A photograph, and its path below the folder that holds all the inputs."""
-
-    path: Path
-    name: str
-
-    def output(self, folder: Path, suffix: str) -> Path:
-        """The whole name is kept, so that 1.jpg and 1.png cannot collide."""
-        return folder / (self.name + suffix)
-
 
 @dataclass(frozen=True)
 class Outcome(Generic[Item, Result]):
@@ -45,44 +23,6 @@ class Outcome(Generic[Item, Result]):
     item: Item
     result: Result | None
     reason: str = ""
-
-
-def find_inputs(given: Sequence[Path]) -> list[Input]:
-    """Files as they are, and the pictures below folders, less our own outputs."""
-    # Links stay unresolved, so that outputs mirror the tree that the user sees.
-    paths = [Path(os.path.abspath(path)) for path in given]  # noqa: PTH100
-    found: set[Path] = set()
-    for path in paths:
-        if not path.exists():
-            raise ValueError(f"{path} does not exist")
-        found.update(pictures_below(path) if path.is_dir() else [path])
-    photographs = sorted(path for path in found if not path.name.endswith(OUTPUT_SUFFIXES))
-    if not photographs:
-        raise ValueError(f"found no photographs in {', '.join(map(str, given))}")
-    root = os.path.commonpath([path if path.is_dir() else path.parent for path in paths])
-    return [Input(path, path.relative_to(root).as_posix()) for path in photographs]
-
-
-def pictures_below(folder: Path, ancestors: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    """Follows links, except in circles. A folder that cannot be listed is an error, not a gap."""
-    real = folder.resolve()
-    if real in ancestors:
-        return
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith("."):
-            continue
-        if path.is_dir():
-            yield from pictures_below(path, ancestors | {real})
-        elif is_picture_name(path) or (path.is_file() and _is_dicom(path)):
-            yield path
-
-
-def _is_dicom(path: Path) -> bool:
-    """Archives often name these files by a number alone. DICOMDIR is only their index."""
-    if path.suffix[1:].isalpha() or path.name.upper() == "DICOMDIR":
-        return False
-    with path.open("rb") as file:
-        return file.read(132)[128:] == b"DICM"
 
 
 def run(
@@ -97,14 +37,17 @@ def run(
     def attempt(item: Item) -> Outcome[Item, Result]:
         try:
             return Outcome(item, work(item, threads // workers))
-        except (ValueError, TypeError, OSError, MemoryError) as error:
+        except Exception as error:  # whatever a library raises, the other files go on
             return Outcome(item, None, str(error) or type(error).__name__)
 
-    with ThreadPoolExecutor(workers) as pool:
+    pool = ThreadPoolExecutor(workers)
+    try:
         pending: deque[Future[Outcome[Item, Result]]] = deque()
         for item in items:
             pending.append(pool.submit(attempt, item))
-            if len(pending) >= 2 * workers:
+            if len(pending) >= 3 * workers:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    finally:  # no waiting, or Ctrl-C would hang on a stalled cluster
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -2,12 +2,18 @@
 
 from dataclasses import dataclass, field
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
+from retina_filters.files.write import encode_image
 from retina_filters.fov import FieldOfView, FovLike, given_or_detected
-from retina_filters.image import FloatImage, Mask, as_photograph
+from retina_filters.image import FloatImage, Mask, Photograph, as_photograph
 from retina_filters.methods import Method, ModelLike, resolve
+from retina_filters.overlay import preview
+from retina_filters.quality import Quality, assess
 from retina_filters.runtime import thread_count
+
+LEAST_DENSITY = 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,15 +29,26 @@ class Segmentation:
     threshold : float, or None
         `mask` is `probability > threshold`.
     fov : FieldOfView
+    quality : Quality
     flags : frozenset of str
-        Empty when all is well; else "doubtful_fov" or "no_vessels".
+        Empty when all is well; else any of "ungradable", "not_fundus", "doubtful_fov" and
+        "no_vessels". The mask is given all the same.
     """
 
     mask: Mask = field(repr=False)
     probability: FloatImage | None = field(repr=False)
     threshold: float | None
     fov: FieldOfView
+    quality: Quality
     flags: frozenset[str]
+    _photo: Photograph = field(repr=False)
+
+    def preview(self) -> NDArray[np.uint8]:
+        """The mask on its photograph, as RGB of at most 1024 pixels a side."""
+        return preview(self._photo, self.mask, thread_count(None))
+
+    def _repr_png_(self) -> bytes:
+        return encode_image(self.preview(), ".png")
 
 
 def segment(
@@ -61,6 +78,8 @@ def segment(
     photo = as_photograph(img)
     field_of_view = given_or_detected(fov, photo, threads)
     mask, probability, cut = settings.run(photo, field_of_view.mask, loaded, threads)
-    raised = {"doubtful_fov": field_of_view.status == "doubtful", "no_vessels": not mask.any()}
-    flags = frozenset(name for name, is_raised in raised.items() if is_raised)
-    return Segmentation(mask, probability, cut, field_of_view, flags)
+    rating = assess(photo, field_of_view, threads)
+    flags = rating.flags
+    if np.count_nonzero(mask) < LEAST_DENSITY * np.count_nonzero(field_of_view.mask):
+        flags |= {"no_vessels"}
+    return Segmentation(mask, probability, cut, field_of_view, rating, flags, photo)

@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from retina_filters.datasets.sample import Sample
+from retina_filters.files.names import ERRORS
 from retina_filters.files.tables import Cell, write_table
 from retina_filters.files.write import write_atomically, write_image
 from retina_filters.fov import detect_fov
 from retina_filters.image import Image
 from retina_filters.methods import Method, Model
 from retina_filters.overlay import error_overlay
-from retina_filters.runner import ERRORS
 from retina_filters.scoring.cal import cal
 from retina_filters.scoring.pixels import Scores, as_mask_or_map, binarise, evaluate
 from retina_filters.scoring.pool import Means, Pool, metric_values

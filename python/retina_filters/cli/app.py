@@ -2,10 +2,9 @@
 
 import typer
 
+from retina_filters.cli.cohort import enhance_command, report_command, segment_command
 from retina_filters.cli.demo import demo_command
-from retina_filters.cli.enhance import enhance_command
 from retina_filters.cli.evaluate import evaluate_command
-from retina_filters.cli.segment import segment_command
 from retina_filters.cli.train import train_command
 
 app = typer.Typer(
@@ -18,5 +17,6 @@ app = typer.Typer(
 app.command("demo")(demo_command)
 app.command("enhance")(enhance_command)
 app.command("segment")(segment_command)
+app.command("report")(report_command)
 app.command("evaluate")(evaluate_command)
 app.command("train")(train_command)

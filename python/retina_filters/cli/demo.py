@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from retina_filters.cli.enhance import enhance_command
-from retina_filters.cli.segment import segment_command
+from retina_filters.cli.cohort import report_command, segment_command
 from retina_filters.cli.shared import Output, usage_errors
-from retina_filters.files.read import read_image
+from retina_filters.enhance import enhance
+from retina_filters.files.names import ENHANCED, MASK
+from retina_filters.files.read import read_image, read_mask
 from retina_filters.files.write import write_image
-from retina_filters.runner import ENHANCED, OVERLAY
+from retina_filters.overlay import overlay
 
 
 def sample_photograph() -> Path:
@@ -22,14 +23,12 @@ def sample_photograph() -> Path:
 def demo_command(output: Output = Path("demo")) -> None:
     """Run the whole job on a sample photograph."""
     photograph = sample_photograph()
-    enhance_command([photograph], output)
     segment_command([photograph], output)
     with usage_errors():
-        enhanced = read_image(output / (photograph.name + ENHANCED))
-        panels = [
-            read_image(photograph),
-            np.dstack([enhanced] * 3),
-            read_image(output / (photograph.name + OVERLAY)),
-        ]
-        write_image(output / "before-after.jpg", np.hstack(panels))
+        img = read_image(photograph)
+        enhanced = np.rint(255 * enhance(img)).astype(np.uint8)
+        write_image(output / (photograph.name + ENHANCED), enhanced)
+        found = overlay(img, read_mask(output / (photograph.name + MASK)))
+        write_image(output / "before-after.jpg", np.hstack([img, np.dstack([enhanced] * 3), found]))
     typer.echo(f"Open {output / 'before-after.jpg'}")
+    report_command(output)

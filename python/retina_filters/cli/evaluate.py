@@ -9,6 +9,7 @@ import typer
 
 from retina_filters.checks import one_of
 from retina_filters.cli.shared import (
+    SOME_FAILED,
     Clusters,
     Data,
     Dataset,
@@ -17,7 +18,7 @@ from retina_filters.cli.shared import (
     Output,
     Threads,
     choose_method,
-    run_with_progress,
+    outcomes_with_progress,
     usage_errors,
 )
 from retina_filters.datasets.load import find_samples
@@ -132,8 +133,10 @@ def score_into(
     def work(sample: Sample, cores: int) -> ImageResult:
         return score_sample(sample, predict, region, overlays, cores)
 
-    for result in run_with_progress(samples, work, threads, "Scoring"):
-        study.add(result)
+    for outcome in outcomes_with_progress(samples, work, thread_count(threads), "Scoring"):
+        if outcome.result is None:  # scores over the rest would pass for the whole set's
+            raise typer.Exit(SOME_FAILED)
+        study.add(outcome.result)
 
 
 def finish_study(study: Study, output: Path, title: str) -> None:

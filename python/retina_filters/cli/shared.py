@@ -1,21 +1,22 @@
 """Options, progress and exit codes that all commands share."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from retina_filters.methods import Method, Model, resolve
-from retina_filters.runner import Item, Result, run
-from retina_filters.runtime import thread_count
+from retina_filters.runner import Item, Outcome, Result, run
 
 SOME_FAILED = 1
 BAD_USAGE = 2
+LOG_SECONDS = 10
 
-Inputs = Annotated[list[Path], typer.Argument(help="Photographs, or folders of them.")]
 Output = Annotated[
     Path, typer.Option("--output", "-o", file_okay=False, help="The folder to write to.")
 ]
@@ -60,28 +61,30 @@ def choose_method(name: str, model: Path | None, **options: Any) -> tuple[Method
     return replace(settings, **given), loaded
 
 
-def run_with_progress(
-    items: Sequence[Item], work: Callable[[Item, int], Result], threads: int | None, label: str
-) -> Iterator[Result]:
-    """Yield each result and print each failure. If any failed, exit once all were tried."""
+def outcomes_with_progress(
+    items: Sequence[Item], work: Callable[[Item, int], Result], threads: int, label: str
+) -> Iterator[Outcome[Item, Result]]:
+    """Shows the time left, as a bar or in a log as occasional lines, and prints each failure."""
     from rich.console import Console
     from rich.progress import track
 
-    with usage_errors():
-        threads = thread_count(threads)
     console = Console(stderr=True)
-    outcomes = run(items, work, threads)
-    failures = 0
-    for outcome in track(
-        outcomes, label, len(items), console=console, disable=not console.is_terminal
-    ):
-        if outcome.result is None:
-            failures += 1
-            name = outcome.item.name
-            known = Path(name).name in outcome.reason
-            console.out(f"Failed: {'' if known else name + ': '}{outcome.reason}", highlight=False)
-        else:
-            yield outcome.result
-    if failures:
-        typer.echo(f"{failures} of {len(items)} failed.", err=True)
-        raise typer.Exit(SOME_FAILED)
+    outcomes = track(
+        run(items, work, threads),
+        label,
+        len(items),
+        console=console,
+        disable=not console.is_terminal,
+    )
+    began = logged = time.monotonic()
+    for done, outcome in enumerate(outcomes, start=1):
+        if outcome.reason:
+            name = (
+                "" if Path(outcome.item.name).name in outcome.reason else f"{outcome.item.name}: "
+            )
+            console.out(f"Failed: {name}{outcome.reason}", highlight=False)
+        if not console.is_terminal and time.monotonic() > logged + LOG_SECONDS:
+            logged = time.monotonic()
+            left = timedelta(seconds=round((logged - began) / done * (len(items) - done)))
+            console.out(f"{label}: {done} of {len(items)}, {left} left", highlight=False)
+        yield outcome

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from retina_filters.datasets.sample import DatasetError
-from retina_filters.runner import ENHANCED, ERRORS, OVERLAY, pictures_below
+from retina_filters.files.names import ENHANCED, ERRORS, OVERLAY, pictures_below
 
 
 def pictures_in(folder: Path) -> dict[str, Path]:

@@ -8,26 +8,6 @@ import numpy as np
 
 from retina_filters.image import MOST_PIXELS, Image, Mask
 
-SUFFIXES = frozenset(
-    [
-        ".jpg",
-        ".jpeg",
-        ".jpe",
-        ".jfif",
-        ".png",
-        ".tif",
-        ".tiff",
-        ".ppm",
-        ".pgm",
-        ".pbm",
-        ".pnm",
-        ".gif",
-        ".bmp",
-        ".webp",
-        ".dcm",
-        ".dicom",
-    ]
-)
 MOST_BYTES = 16 * MOST_PIXELS
 TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
@@ -85,12 +65,6 @@ def read_levels(path: str | os.PathLike[str]) -> Image:
     if colours.min() == colours.max():
         return alpha
     return np.asarray(colours * (alpha / alpha.max()), colours.dtype)
-
-
-def is_picture_name(path: Path) -> bool:
-    """Whether to take a file found in a folder. Hidden files, such as macOS's `._*`, are not."""
-    name = Path(path.name.lower().removesuffix(".gz"))
-    return name.suffix in SUFFIXES and not path.name.startswith(".")
 
 
 def _split_alpha(pixels: Image) -> tuple[Image, Image | None]:

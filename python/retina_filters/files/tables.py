@@ -2,18 +2,23 @@
 
 import csv
 import io
+import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from retina_filters.files.write import write_atomically
 
 Cell = str | float | None
+SIGNED_NUMBER = re.compile(r"[+-]\d*[.,]?\d+([eE][+-]?\d+)?")
 HEADER_WITHIN = 100
 LONGEST_HEADER = 100_000
 
 
-def read_table(path: Path, required: Sequence[str]) -> dict[int, dict[str, str]]:
-    """Rows by line number, under lower-case column names.
+def read_table(
+    path: Path, required: Sequence[str], optional: Sequence[str] = ()
+) -> dict[int, dict[str, str]]:
+    """Rows by line number, with the required and optional names matched in any case.
 
     The header is the first line that has the required names, between commas, semicolons or tabs.
     """
@@ -21,13 +26,14 @@ def read_table(path: Path, required: Sequence[str]) -> dict[int, dict[str, str]]
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise ValueError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8'") from error
+    known = {name: name for name in (*required, *optional)}
     lines = io.StringIO(text).readlines()
     for first, line in enumerate(lines[:HEADER_WITHIN], start=1):
         for delimiter in ",;\t":
             cells = next(
                 csv.reader([line[:LONGEST_HEADER]], delimiter=delimiter, skipinitialspace=True)
             )
-            header = [cell.strip().lower() for cell in cells]
+            header = [known.get(cell.strip().lower(), cell.strip()) for cell in cells]
             if set(required) <= set(header):
                 return _rows(path, header, lines[first:], first, delimiter)
     raise ValueError(f"{path} has no header line with the columns {', '.join(required)}")
@@ -55,6 +61,25 @@ def _rows(
     return rows
 
 
+def path_in(table: Path, cell: str) -> Path:
+    """A cell's path, from the table's folder. Tables from Windows are often used elsewhere."""
+    return Path(os.path.abspath(table.parent / cell.replace("\\", "/")))  # noqa: PTH100
+
+
+def rows_by_file(table: Path, rows: dict[int, dict[str, str]], column: str) -> dict[Path, int]:
+    """Each row's line by its file, which must be given and must not repeat."""
+    lines: dict[Path, int] = {}
+    faults = []
+    for line, row in rows.items():
+        if not row[column]:
+            faults.append(f"{table}, line {line}: the {column} cell is empty")
+        elif (first := lines.setdefault(path_in(table, row[column]), line)) != line:
+            faults.append(f"{table}, line {line}: {row[column]} is also on line {first}")
+    if faults or not lines:
+        raise ValueError("\n".join(faults) or f"{table} has no rows below its header")
+    return lines
+
+
 def write_table(path: Path, rows: Sequence[Mapping[str, Cell]]) -> None:
     text = io.StringIO()
     writer = csv.writer(text)
@@ -65,6 +90,10 @@ def write_table(path: Path, rows: Sequence[Mapping[str, Cell]]) -> None:
 
 
 def _cell(value: Cell) -> Cell:
-    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
+    if (
+        isinstance(value, str)
+        and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+        and not SIGNED_NUMBER.fullmatch(value)
+    ):
         return "'" + value  # or a spreadsheet would run it as a formula
-    return round(value, 6) if isinstance(value, float) else value
+    return f"{value:.7g}" if isinstance(value, float) else value

@@ -7,11 +7,13 @@ import numpy as np
 
 from retina_filters.image import Image
 
+PARTIAL = ".rf-partial"
+
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace `path` in one step, so that a reader or a crash never meets half a file."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL}")
     try:
         partial.write_bytes(data)
         partial.replace(path)
@@ -20,16 +22,21 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def write_image(path: Path, pixels: Image) -> None:
-    """Write a mask, a 0-1 plane or an 8-bit RGB picture, in the format that the suffix names."""
+    write_atomically(path, encode_image(pixels, path.suffix))
+
+
+def encode_image(pixels: Image, suffix: str) -> bytes:
+    """A mask, a 0-1 plane or an 8-bit RGB picture, in the format that the suffix names."""
     import cv2
 
+    options = [cv2.IMWRITE_JPEG_QUALITY, 88] if suffix == ".jpg" else []
     if pixels.dtype == np.bool_:
         pixels = pixels * np.uint8(255)
     elif pixels.dtype.kind == "f":
         pixels = cv2.convertScaleAbs(pixels, alpha=255)
     elif pixels.ndim == 3:
         pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
-    written, encoded = cv2.imencode(path.suffix, pixels)
+    written, encoded = cv2.imencode(suffix, pixels, options)
     if not written:
-        raise ValueError(f"cannot encode {path}")
-    write_atomically(path, encoded.tobytes())
+        raise ValueError(f"cannot encode a {pixels.shape} picture as {suffix}")
+    return encoded.tobytes()

@@ -13,9 +13,7 @@ from retina_filters.bank import planned
 from retina_filters.checks import one_of, whole_number
 from retina_filters.enhance import GREEN, LUMA, Sizes, bank_for, equalise, filter_equalised
 from retina_filters.image import FloatImage, Mask, Photograph
-
-Box: TypeAlias = tuple[int, int, int, int]
-Shape: TypeAlias = tuple[int, int]
+from retina_filters.resample import Box, Shape, resized, shape_of, whole
 
 # The field of view that a crop is taken to come from, at the least.
 SMALLEST_CROPPED_FIELD = 640
@@ -115,17 +113,3 @@ class PaperPreparation:
 
 
 Preparation: TypeAlias = ColourPreparation | PaperPreparation
-
-
-def shape_of(plane: Mask | FloatImage) -> Shape:
-    return plane.shape[0], plane.shape[1]
-
-
-def whole(plane: Mask | FloatImage) -> Box:
-    return 0, 0, *shape_of(plane)
-
-
-def resized(plane: Mask | FloatImage, box: Box, shape: Shape, threads: int) -> FloatImage:
-    result = np.empty(shape, np.float32)
-    _core.resample_plane(plane.astype(np.float32, copy=False), box, result, whole(result), threads)
-    return result

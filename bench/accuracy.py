@@ -1,0 +1,89 @@
+"""Prints the tables of docs/accuracy.md that no single command gives. Needs RETINA_FILTERS_DATA."""
+
+import sys
+
+import numpy as np
+
+import retina_filters as rf
+from retina_filters.datasets import load_dataset
+
+SETS = ("STARE", "CHASE_DB1", "HRF")
+MEASURES = (
+    "density",
+    "length_density_per_px",
+    "fractal_dimension",
+    "calibre_px",
+    "tortuosity",
+    "curvature_per_px",
+    "junctions",
+)
+METHODS = {
+    "unet": "unet",
+    "kmeans": "kmeans",
+    "kmeans, 2 clusters": rf.KMeans(clusters=2),
+    "kmeans, Gaussian": rf.KMeans(enhancement="gaussian"),
+    "kmeans, Frangi": rf.KMeans(enhancement="frangi"),
+    "fcm": "fcm",
+    "fcm, 2 clusters": rf.FuzzyCMeans(clusters=2),
+    "svm": "svm",
+    "kmeans-svm": "kmeans-svm",
+}
+
+
+def row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def icc(pairs):
+    """ICC(2,1): two-way, single measures, absolute agreement."""
+    count, mean = len(pairs), pairs.mean()
+    between_images = 2 * pairs.mean(axis=1).var(ddof=1)
+    between_sources = count * pairs.mean(axis=0).var(ddof=1)
+    residuals = pairs - pairs.mean(axis=1, keepdims=True) - pairs.mean(axis=0) + mean
+    error = (residuals**2).sum() / (count - 1)
+    return (between_images - error) / (
+        between_images + error + 2 * (between_sources - error) / count
+    )
+
+
+def methods():
+    """Pooled accuracy / F1 on the test splits, then accuracy on all of STARE."""
+    cases = [[one.read() for one in load_dataset(name, split="test")] for name in SETS]
+    cases.append([one.read() for one in load_dataset("STARE")])
+    for name, method in METHODS.items():
+        *tests, whole = (
+            rf.Pool(
+                rf.evaluate(rf.segment(img, method).mask, label, fov=fov)
+                for img, label, fov in some
+            ).pooled
+            for some in cases
+        )
+        row(name, *(f"{one.accuracy:.4f} / {one.f1:.3f}" for one in tests), f"{whole.accuracy:.4f}")
+
+
+def agreement():
+    """Bias / ICC of measurements from our masks against those from the labels."""
+    columns = []
+    for name in SETS:
+        cases = (one.read() for one in load_dataset(name, split="test"))
+        columns.append(
+            [
+                [rf.measure(mask, fov=fov) for mask in (rf.segment(img).mask, label)]
+                for img, label, fov in cases
+            ]
+        )
+    for name in MEASURES:
+        tables = (
+            np.array([[getattr(one, name) for one in pair] for pair in some]) for some in columns
+        )
+        row(
+            name,
+            *(
+                f"{pairs[:, 0].mean() / pairs[:, 1].mean() - 1:+.1%} / {icc(pairs):.2f}"
+                for pairs in tables
+            ),
+        )
+
+
+if __name__ == "__main__":
+    {"methods": methods, "agreement": agreement}[sys.argv[1]]()

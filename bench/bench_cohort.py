@@ -1,0 +1,62 @@
+"""The command line on a cohort, start-up included."""
+
+import os
+import resource
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from retina_filters.cohort.folder import JOURNAL, journal_line, read_entries
+from retina_filters.datasets.load import find_samples
+from retina_filters.files.write import write_image
+from workloads import CORES, photograph
+
+needs_hrf = pytest.mark.skipif("RETINA_FILTERS_DATA" not in os.environ, reason="needs HRF")
+
+
+def command(*arguments):
+    return subprocess.check_output([sys.executable, "-m", "retina_filters", *arguments], text=True)
+
+
+@needs_hrf
+def bench_pillow_decoding_alone(measure):
+    paths = [sample.image for sample in find_samples("HRF")]
+    with ThreadPoolExecutor(CORES) as pool:
+        measure(
+            "45 HRF files",
+            lambda: list(pool.map(lambda path: np.asarray(Image.open(path)).shape, paths)),
+        )
+
+
+@needs_hrf
+def bench_segment_command(benchmark, tmp_path):
+    benchmark.group = "45 HRF files"
+    benchmark.pedantic(command, ("segment", find_samples("HRF")[0].image.parent, "-o", tmp_path))
+    largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    print(f"the largest child process peaked at {largest / 1024:.0f} MiB")
+
+
+def bench_resuming_50000(measure, tmp_path):
+    """One real result, linked 50,000 times."""
+    inputs, out = tmp_path / "in", tmp_path / "out"
+    write_image(inputs / "eye.jpg", photograph("700x605"))
+    command("segment", inputs, "-o", out)
+    (entry,) = read_entries(out).values()
+    with (out / JOURNAL).open("ab") as journal:
+        for index in range(49_999):
+            name = f"{index // 1000}/{index}.jpg"
+            for folder, suffix in ((inputs, ""), (out, ".mask.png"), (out, ".overlay.jpg")):
+                Path(folder, name).parent.mkdir(exist_ok=True)
+                os.link(folder / f"eye.jpg{suffix}", folder / f"{name}{suffix}")
+            journal.write(journal_line(replace(entry, name=name, source=str(inputs / name))))
+    assert "50000 done before" in measure("Resuming", lambda: command("segment", inputs, "-o", out))
+    command("report", out)
+    print(f"the report on 50,000 has {(out / 'report.html').stat().st_size / 1e6:.1f} MB")
+    shutil.rmtree(tmp_path)

@@ -1,0 +1,1 @@
+"""Many photographs into one result folder, resumably."""

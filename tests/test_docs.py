@@ -1,0 +1,30 @@
+"""The manual's Python examples run."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import retina_filters as rf
+from retina_filters.files.write import write_image
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    page.name: examples
+    for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
+    if (examples := re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL))
+}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_examples(page, photo, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    label = rf.segment(photo).mask  # model-labelled
+    for name in ("eye.jpg", "mine/images/1.png", "mine/images/2.png"):
+        write_image(Path(name), photo)
+    for name in ("label.png", "mine/labels/1.png", "mine/labels/2.png"):
+        write_image(Path(name), label)
+    names = {}
+    for example in PAGES[page]:
+        exec(example, names)
+    assert names["rf"] is rf
