@@ -94,7 +94,7 @@ def test_one_row_for_each_input(cli, few, tmp_path, photo):
 
 def test_a_manifests_columns_and_pixel_sizes_stay_with_their_rows(cli, few, tmp_path):
     lines = [
-        "File;Eye;status;pixel_size_um;Sphere",
+        "File;Eye;status;Pixel size (µm);Sphere",
         "gone.png;L;x;3;0",
         "b\\1.png;Ré;007;;-2,5",
         "a/1.png;L;y;6,5;1",

@@ -101,7 +101,7 @@ class Study:
             pool = self._pools[group]
             means = metric_values(pool.mean) | self._structure[group].result()
             for over, values in (("pooled", metric_values(pool.pooled)), ("mean", means)):
-                rows.append({"group": group, "images": pool.images, "over": over} | values)
+                rows.append({"group": group, "images": pool.images, "over": over, **values})
         return rows
 
     def write(self, folder: Path) -> None:

@@ -74,7 +74,7 @@ def _distribution(name: str, entries: list[Entry]) -> dict[str, Any] | None:
     axes.hist(
         defined,
         int(np.clip(np.sqrt(defined.size) * 2, 5, 60)),
-        (low - margin, high + margin),
+        range=(low - margin, high + margin),
         color="#2a6f97",
     )
     axes.spines[["top", "right"]].set_visible(False)

@@ -18,7 +18,7 @@ LONGEST_HEADER = 100_000
 def read_table(
     path: Path, required: Sequence[str], optional: Sequence[str] = ()
 ) -> dict[int, dict[str, str]]:
-    """Rows by line number, with the required and optional names matched in any case.
+    """Rows by line number, with the required and optional names matched by their letters.
 
     The header is the first line that has the required names, between commas, semicolons or tabs.
     """
@@ -26,17 +26,22 @@ def read_table(
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise ValueError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8'") from error
-    known = {name: name for name in (*required, *optional)}
+    known = {_plain(name): name for name in (*required, *optional)}
     lines = io.StringIO(text).readlines()
     for first, line in enumerate(lines[:HEADER_WITHIN], start=1):
         for delimiter in ",;\t":
             cells = next(
                 csv.reader([line[:LONGEST_HEADER]], delimiter=delimiter, skipinitialspace=True)
             )
-            header = [known.get(cell.strip().lower(), cell.strip()) for cell in cells]
+            header = [known.get(_plain(cell), cell.strip()) for cell in cells]
             if set(required) <= set(header):
                 return _rows(path, header, lines[first:], first, delimiter)
     raise ValueError(f"{path} has no header line with the columns {', '.join(required)}")
+
+
+def _plain(name: str) -> str:
+    """So that "Pixel size (µm)" is pixel_size_um."""
+    return "".join(filter(str.isalnum, name.casefold().replace("\u03bc", "u")))
 
 
 def _rows(
