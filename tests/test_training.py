@@ -64,7 +64,9 @@ def test_a_tiny_model_learns_exports_and_segments(own_set, tmp_path, photo):
     assert_agrees_with_keras(model, TINY, photo)
 
     img, label, fov = second.read()
-    scores = rf.evaluate(rf.segment(img, model=model).probability, label, fov=fov)
+    scores = rf.evaluate(
+        rf.segment(img, model=model).probability, label, fov=fov, threshold=model.threshold
+    )
     assert scores.auc > 0.9
     with (tmp_path / "history.csv").open() as file:
         assert float(next(csv.DictReader(file))["validation_f1"]) == pytest.approx(

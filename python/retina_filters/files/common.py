@@ -1,4 +1,4 @@
-"""JPEG, PNG, PPM, GIF, BMP and WebP. Pillow reads the header, and OpenCV the pixels.
+"""JPEG, PNG, PPM, GIF, BMP and WebP. Pillow reads only the header.
 
 Pillow would cut 16-bit colour to 8 bits, and OpenCV cannot tell a size without decoding.
 """
@@ -18,6 +18,7 @@ from PIL import (
 )
 from PIL.Image import Exif
 
+from retina_filters.files.jpeg import decode_jpeg
 from retina_filters.files.samples import upright
 from retina_filters.image import Image, check_size
 
@@ -38,18 +39,25 @@ def decode(data: bytes) -> Image:
     check_size("the picture", header.height, header.width)
     if getattr(header, "is_animated", False):
         raise ValueError("it holds several frames; save one picture to a file")
+    if header.format == "JPEG":
+        pixels, tags = decode_jpeg(data, is_grey=header.mode == "L"), header.info.get("exif", b"")
+    else:
+        pixels, tags = _decode_with_opencv(data)
+    exif = Exif()
+    exif.load(tags)
+    return upright(pixels, exif.get(ORIENTATION_TAG, 1))
+
+
+def _decode_with_opencv(data: bytes) -> tuple[Image, bytes]:
     buffer = np.frombuffer(data, np.uint8)
     pixels, kinds, blocks = cv2.imdecodeWithMetadata(buffer, flags=cv2.IMREAD_UNCHANGED)
     if pixels is None:
-        raise ValueError(f"the {header.format} data is truncated or damaged")
+        raise ValueError("its data is truncated or damaged")
     if pixels.ndim == 3:
         order = cv2.COLOR_BGR2RGB if pixels.shape[2] == 3 else cv2.COLOR_BGRA2RGBA
         cv2.cvtColor(pixels, order, dst=pixels)
-    exif = Exif()
-    for kind, block in zip(kinds, blocks, strict=True):
-        if kind == cv2.IMAGE_METADATA_EXIF:
-            exif.load(block.tobytes())
-    return upright(pixels, exif.get(ORIENTATION_TAG, 1))
+    metadata = {int(kind): block.tobytes() for kind, block in zip(kinds, blocks, strict=True)}
+    return pixels, metadata.get(cv2.IMAGE_METADATA_EXIF, b"")
 
 
 def _header(data: bytes) -> ImageFile.ImageFile:

@@ -10,6 +10,7 @@ from pydicom.pixels.processing import apply_color_lut
 from pydicom.pixels.utils import get_expected_length
 from pydicom.uid import JPEGBaseline8Bit, JPEGLossless, JPEGLosslessSV1
 
+from retina_filters.files.jpeg import decode_jpeg
 from retina_filters.files.samples import to_full_range
 from retina_filters.image import Image, check_size
 
@@ -43,17 +44,18 @@ def _samples(dataset: pydicom.Dataset) -> Image:
     is_ybr = dataset.PhotometricInterpretation in YBR
     # pydicom converts a baseline frame a second time if it has an Adobe marker.
     if is_ybr and syntax == JPEGBaseline8Bit:
-        return _jpeg_frame(dataset, None)
+        return decode_jpeg(_jpeg_frame(dataset), is_grey=False)
     # It has no decoder of its own for these.
     if not is_ybr and syntax in (JPEGLossless, JPEGLosslessSV1):
-        return _jpeg_frame(dataset, "RGB" if dataset.SamplesPerPixel == 3 else None)
+        space = "RGB" if dataset.SamplesPerPixel == 3 else None
+        return np.asarray(imagecodecs.jpeg8_decode(_jpeg_frame(dataset), colorspace=space))
     if not syntax.is_compressed and len(dataset.PixelData) < get_expected_length(dataset):
         raise ValueError("the DICOM data is truncated")
     return dataset.pixel_array
 
 
-def _jpeg_frame(dataset: pydicom.Dataset, stored_space: str | None) -> Image:
+def _jpeg_frame(dataset: pydicom.Dataset) -> bytes:
     frame = get_frame(dataset.PixelData, 0, number_of_frames=1)
     if b"\xff\xd9" not in frame[-16:]:
         raise ValueError("the DICOM data is truncated")
-    return np.asarray(imagecodecs.jpeg8_decode(frame, colorspace=stored_space))
+    return frame

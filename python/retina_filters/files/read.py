@@ -102,4 +102,7 @@ def _decode_bytes(data: bytes) -> Image:
         from retina_filters.files.tiff import decode
     else:
         from retina_filters.files.common import decode
-    return decode(data)
+    pixels = decode(data)
+    if pixels.size == 0:
+        raise ValueError("it holds no pixels")
+    return pixels
