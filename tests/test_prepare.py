@@ -39,4 +39,6 @@ def test_contrast_matches_reference(source, shape):
 def test_a_field_is_scaled_to_the_working_size_but_a_patch_is_not():
     field = np.hypot(*(np.indices((300, 400)) - 149.5)) < 100
     assert ColourPreparation().placement(field) == ((50, 50, 250, 250), (1024, 1024))
+    assert ColourPreparation(diameter=100).placement(field, 1.25)[1] == (125, 125)
+    assert ColourPreparation(diameter=180).placement(field, 1.25)[1] == (200, 200)
     assert ColourPreparation().placement(np.ones((50, 100), bool))[1] == (80, 160)

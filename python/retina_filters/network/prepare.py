@@ -10,7 +10,7 @@ import numpy as np
 
 from retina_filters import _core
 from retina_filters.bank import planned
-from retina_filters.checks import one_of, whole_number
+from retina_filters.checks import one_of, real_number, whole_number
 from retina_filters.enhance import GREEN, LUMA, Sizes, bank_for, equalise, filter_equalised
 from retina_filters.image import FloatImage, Mask, Photograph
 from retina_filters.resample import Box, Shape, resized, shape_of, whole
@@ -42,32 +42,38 @@ class Prepared:
 
 @dataclass(frozen=True)
 class ColourPreparation:
-    """The field of view at a fixed size: f_en, and the local contrast of red, green and blue."""
+    """The field of view at a set size: f_en, and the local contrast of red, green and blue.
+
+    Training sees it `diameter` across, give or take its augmentation. Inference lets a photograph
+    that has the pixels be up to `magnification` times that, which shows thin vessels better.
+    """
 
     diameter: int = 1024
     sizes: Sizes = Sizes(1.4, 3.5, 3, 27, 21)  # noqa: RUF009
     rim: int = 2
+    magnification: float = 1.25
 
     channels = 4
 
     def __post_init__(self) -> None:
         whole_number("diameter", self.diameter, 32, 4096)
+        real_number("magnification", self.magnification, 1, 2)
         whole_number("rim", self.rim, 0, 64)
 
     def prepare(self, photo: Photograph, mask: Mask, threads: int) -> Prepared:
-        box, shape = self.placement(mask)
+        box, shape = self.placement(mask, self.magnification)
         rgb = _core.resample_photograph(photo, box, shape, threads)
         inside = _core.resample_mask(mask, box, shape, threads)
         return Prepared(self.inputs(Photograph(rgb, False), inside, threads), inside, box)
 
-    def placement(self, mask: Mask) -> tuple[Box, Shape]:
+    def placement(self, mask: Mask, magnification: float = 1) -> tuple[Box, Shape]:
         """The part of the photograph that the network sees, and at what size."""
         top, left, bottom, right, _ = _core.bounds(mask)
         height, width = bottom - top, right - left
         across = max(height, width)
         if mask[[0, 0, -1, -1], [0, -1, 0, -1]].any():  # a crop, which hides the field's size
             across = max(across, SMALLEST_CROPPED_FIELD)
-        scale = self.diameter / across
+        scale = min(max(self.diameter, across), magnification * self.diameter) / across
         return (top, left, bottom, right), (
             max(1, round(height * scale)),
             max(1, round(width * scale)),
