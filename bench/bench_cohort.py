@@ -38,9 +38,9 @@ def bench_pillow_decoding_alone(measure):
 @needs_hrf
 def bench_segment_command(benchmark, tmp_path):
     benchmark.group = "45 HRF files"
-    benchmark.pedantic(command, ("segment", find_samples("HRF")[0].image.parent, "-o", tmp_path))
-    largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    print(f"the largest child process peaked at {largest / 1024:.0f} MiB")
+    arguments = ("segment", find_samples("HRF")[0].image.parent, "-o", tmp_path)
+    report = benchmark.pedantic(subprocess.check_output, ([sys.executable, __file__, *arguments],))
+    print(f"its largest process peaked at {int(report) / 1000:.0f} MB")
 
 
 def bench_resuming_50000(measure, tmp_path):
@@ -60,3 +60,9 @@ def bench_resuming_50000(measure, tmp_path):
     command("report", out)
     print(f"the report on 50,000 has {(out / 'report.html').stat().st_size / 1e6:.1f} MB")
     shutil.rmtree(tmp_path)
+
+
+if __name__ == "__main__":
+    # A child's peak starts at its parent's size, so the command is launched from a small process.
+    command(*sys.argv[1:])
+    print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)

@@ -1,13 +1,21 @@
 #include "runs.hpp"
 
+#include <bit>
+
 #include "disjoint_sets.hpp"
 
 namespace rf {
+
+static_assert(std::endian::native == std::endian::little);
 
 int first_set(const std::uint8_t* row, int from, int to) {
   for (std::uint64_t words[4]; from + 32 <= to; from += 32) {
     std::memcpy(words, row + from, 32);
     if (words[0] | words[1] | words[2] | words[3]) break;
+  }
+  for (std::uint64_t word; from + 8 <= to; from += 8) {
+    std::memcpy(&word, row + from, 8);
+    if (word) return from + std::countr_zero(word) / 8;
   }
   while (from < to && !row[from]) ++from;
   return from;

@@ -1,6 +1,8 @@
 #include "skeleton.hpp"
 
 #include <bit>
+#include <functional>
+#include <utility>
 
 namespace rf {
 namespace {
@@ -67,32 +69,39 @@ Runs skeletonize(const Runs& shape, int height, int width) {
   const int stride = words.width;
 
   // A word is settled once both passes have seen it with nothing changing around it.
-  std::vector<std::uint8_t> passes_due(words.size());
-  std::vector<int> active, next;
+  // The lists are appended to without branches, which would be mispredicted half the time.
+  std::vector<std::uint16_t> passes_due(words.size());  // bytes could alias the other lists
+  const auto capacity =
+      1 + std::ranges::count_if(words.data, words.data + words.size(), std::identity{});
+  std::vector<int> active(capacity), next(capacity);
+  std::vector<std::pair<int, Word>> removals(capacity);
+  int queued = 0;
   const auto wake = [&](int index) {
-    if (!words.data[index]) return;
-    if (!passes_due[index]) next.push_back(index);
-    passes_due[index] = 2;
+    const bool has_pixels = words.data[index] != 0;
+    next[queued] = index;
+    queued += has_pixels & (passes_due[index] == 0);
+    passes_due[index] += has_pixels * (2 - passes_due[index]);
   };
   for (int index = 0; index < int(words.size()); ++index) wake(index);
 
-  std::vector<std::pair<int, Word>> removals;
-  for (bool is_second_pass = false; !next.empty(); is_second_pass = !is_second_pass) {
+  for (bool is_second_pass = false; queued > 0; is_second_pass = !is_second_pass) {
     active.swap(next);
-    next.clear();
-    removals.clear();
-    for (const int index : active) {
+    int changed = 0;
+    for (const int index : std::span(active).first(std::exchange(queued, 0))) {
       const Word removed = removable(words.data + index, stride, is_second_pass);
-      if (removed) removals.emplace_back(index, removed);
-      if (--passes_due[index]) next.push_back(index);
+      removals[changed] = {index, removed};
+      changed += removed != 0;
+      next[queued] = index;
+      queued += --passes_due[index] != 0;
     }
-    for (const auto& [index, removed] : removals) {
+    for (const auto& [index, removed] : std::span(removals).first(changed)) {
       words.data[index] ^= removed;
-      for (const int row : {index - stride, index, index + stride}) {
-        wake(row);
-        if (removed & 1) wake(row - 1);
-        if (removed >> 63) wake(row + 1);
-      }
+      const auto wake_column = [&](int middle) {
+        for (const int word : {middle - stride, middle, middle + stride}) wake(word);
+      };
+      wake_column(index);
+      if (removed & 1) wake_column(index - 1);
+      if (removed >> 63) wake_column(index + 1);
     }
   }
   return unpack(words);
