@@ -8,7 +8,7 @@ from retina_filters import _core
 from retina_filters.image import Photograph
 
 SIDE = 32
-# Copies differ in under a tenth of the bits, and different photographs in over a quarter.
+# Unrelated photographs differ in about half of the bits, and copies in few.
 MOST_DIFFERING_BITS = SIDE * SIDE * 15 // 100
 
 
