@@ -38,7 +38,12 @@ def wait_until(condition):
 @contextmanager
 def process(module, *arguments):
     command = [sys.executable, "-m", module, *map(str, arguments)]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as started:
+    # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.DEVNULL,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as started:
         try:
             yield started
         finally:

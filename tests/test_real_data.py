@@ -127,7 +127,7 @@ def test_the_colour_field_of_view(data):
 
 
 def test_measurements_hardly_depend_on_resolution(data):
-    for sample in find_samples("HRF", data)[:3]:
+    for sample in find_samples("HRF", data):
         _, label, fov = sample.read()
         small_label, small_fov = (
             cv2.resize(mask * np.float32(1), None, fx=0.501, fy=0.501, interpolation=cv2.INTER_AREA)

@@ -16,8 +16,8 @@ SEGMENT_COLUMNS = (
     *("start_row", "start_column", "end_row", "end_column"),
     *("length_px", "chord_px", "calibre_px", "tortuosity", "curvature_per_px"),
 )
-# The field's diameter over the side of a box.
-BOXES_ACROSS = (256, 128, 64, 32, 16, 8)
+# The field's diameter over the side of a box. Finer boxes would depend on the resolution.
+BOXES_ACROSS = (128, 64, 32, 16, 8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class Measurements:
     length_px, length_density_per_px : float
         The centre lines' length, and that over the field's area.
     fractal_dimension : float
-        By counting boxes of 1/8 to 1/256 of the field's diameter.
+        By counting boxes of 1/8 to 1/128 of the field's diameter.
     calibre_px, tortuosity, curvature_per_px : float
         Full width, arc over chord, and mean absolute curvature: means over the segments,
         weighted by their length.
