@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -42,3 +43,10 @@ def test_a_field_is_scaled_to_the_working_size_but_a_patch_is_not():
     assert ColourPreparation(diameter=100).placement(field, 1.25)[1] == (125, 125)
     assert ColourPreparation(diameter=180).placement(field, 1.25)[1] == (200, 200)
     assert ColourPreparation().placement(np.ones((50, 100), bool))[1] == (80, 160)
+
+
+@pytest.mark.parametrize(("across", "expected"), [(448, 2 * np.log(2)), (920, 0), (2000, 0)])
+def test_the_network_is_told_how_coarse_a_photograph_is(across, expected):
+    field = np.hypot(*(np.indices((across, across)) - (across - 1) / 2)) < across / 2
+    prepared = ColourPreparation().prepare(Photograph(field * np.uint8(99), False), field, 2)
+    assert np.unique(prepared.inputs[..., 4]).max() == pytest.approx(expected)

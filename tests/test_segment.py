@@ -9,7 +9,7 @@ import retina_filters as rf
 from retina_filters.cli.demo import sample_photograph
 from retina_filters.fingerprint import fingerprint, is_among
 from retina_filters.image import as_photograph
-from retina_filters.methods import shipped
+from retina_filters.model_loading import model_path
 from test_runtime import python
 
 
@@ -34,7 +34,7 @@ def test_the_shipped_model_finds_the_vessels(full, found):
     assert 0.05 < found.mask[inside].mean() < 0.15
     # The matched filter is an independent witness.
     assert rf.evaluate(rf.vessel_response(full), found.mask, fov=inside).auc > 0.95
-    assert shipped().stat().st_size < 3e6
+    assert model_path(None).stat().st_size < 3e6
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_works_after_a_fork_and_without_keras():
 def test_bad_models_never_fall_back(photo, tmp_path):
     with pytest.raises(FileNotFoundError):
         rf.segment(photo, model=tmp_path / "missing")
-    (tmp_path / "cut").write_bytes(shipped().read_bytes()[:100000])
+    (tmp_path / "cut").write_bytes(model_path(None).read_bytes()[:100000])
     with pytest.raises(ValueError, match="damaged"):
         rf.segment(photo, model=tmp_path / "cut")
     with zipfile.ZipFile(tmp_path / "newer", "w") as archive:

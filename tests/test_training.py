@@ -10,12 +10,13 @@ from retina_filters.files.write import write_image
 from retina_filters.image import as_photograph
 from retina_filters.network.prepare import ColourPreparation
 from retina_filters.network.session import predict, probabilities
+from test_stored import STORED
 
 pytest.importorskip("keras", reason="needs the train extra")
 
 from retina_filters.training import fit, networks
 from retina_filters.training.export import keras_weights
-from retina_filters.training.recipe import Recipe
+from retina_filters.training.recipe import Recipe, fine_tuning
 from retina_filters.training.run import train
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
@@ -77,6 +78,14 @@ def test_a_tiny_model_learns_exports_and_segments(own_set, tmp_path, photo):
 
 def test_the_shipped_graph_and_weights_agree(photo):
     assert_agrees_with_keras(rf.load_model(), Recipe(), photo[100:260, 60:260])
+
+
+def test_a_version_1_network_can_be_fine_tuned(own_set, tmp_path, photo):
+    parent = rf.load_model(STORED / "unet-v1.rfmodel")
+    recipe = replace(fine_tuning(parent), steps=2)
+    tuned = train([load_dataset(own_set)], recipe, tmp_path, parent=parent)
+    before, after = (rf.segment(photo, model=one).mask for one in (parent, tuned))
+    assert rf.evaluate(after, before, fov=None).f1 > 0.85
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(own_set, tmp_path, monkeypatch):

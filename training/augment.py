@@ -1,19 +1,31 @@
 """Makes one labelled photograph look as if other cameras had taken it of other eyes."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 from numpy.random import Generator
 
 from retina_filters.image import Image
+from retina_filters.network.prepare import COARSE_FROM
 
 GREYS = ((0, 1, 0), (0.299, 0.587, 0.114), (0.6, 0.4, 0))  # red-free, luma, long wavelengths
 
 
-def augment(
-    rgb: Image, label: Image, mask: Image, side: int, rng: Generator
-) -> tuple[Image, Image, Image]:
-    """From 8-bit planes at the working scale, to square 16-bit RGB, soft label and mask."""
-    rgb, label, mask = _move(rgb, label, mask, side, rng)
+class Source(NamedTuple):
+    """8-bit planes, `magnified` times the working size and `enlarged` times their own."""
+
+    rgb: Image
+    label: Image
+    mask: Image
+    magnified: float
+    enlarged: float
+
+
+def augment(source: Source, side: int, rng: Generator) -> tuple[Image, Image, Image, float]:
+    """Square 16-bit RGB, its soft label and mask, and how far it now counts as enlarged."""
+    rgb, label, mask = _move(source, side, rng)
+    enlarged = source.enlarged
     if rng.random() < 0.4:
         _add_lesions(rgb, rng)
     if rng.random() < 0.15:
@@ -22,25 +34,27 @@ def augment(
         rgb = _recolour(_relight(rgb, rng), rng)
     if rng.random() < 0.1:
         rgb[~mask] = rng.random()
-    if rng.random() < 0.35:
-        coarseness = rng.uniform(1.15, 2.0) if rng.random() < 0.9 else rng.uniform(2, 4.5)
+    if rng.random() < 0.36:
+        coarseness = rng.uniform(1.2, 2.0) if rng.random() < 0.9 else rng.uniform(2, 4.5)
         small = cv2.resize(rgb, (round(side / coarseness),) * 2, interpolation=cv2.INTER_AREA)
         rgb = cv2.resize(_degrade(small, rng), (side, side), interpolation=cv2.INTER_CUBIC)
-        label = _label_coarsely(label, coarseness)
-    elif rng.random() < 0.35:
+        # The rest stand for soft photographs that have more pixels than detail.
+        if rng.random() < 0.75 and enlarged <= COARSE_FROM:
+            label, enlarged = _label_coarsely(label, coarseness), coarseness
+    elif rng.random() < 0.3:
         rgb = _degrade(rgb, rng)
-    return (rgb.clip(0, 1) * 65535).astype(np.uint16), label, mask
+    return (rgb.clip(0, 1) * 65535).astype(np.uint16), label, mask, enlarged
 
 
-def _move(
-    rgb: Image, label: Image, mask: Image, side: int, rng: Generator
-) -> tuple[Image, Image, Image]:
+def _move(source: Source, side: int, rng: Generator) -> tuple[Image, Image, Image]:
+    rgb, label, mask, magnified, _ = source
     # A 30-degree field shows vessels half as large again as a 45-degree one.
-    zoom = np.exp(rng.uniform(*np.log([0.85, 1.2] if rng.random() < 0.7 else [0.7, 1.55])))
+    zoom = np.exp(rng.uniform(*np.log([0.9, 1.12] if rng.random() < 0.7 else [0.65, 1.5])))
+    zoom *= magnified if rng.random() < 0.7 else 1
     stretch = np.exp(rng.normal(0, 0.04))
     angle = rng.uniform(0, 2 * np.pi)
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    linear = zoom * turn * [stretch * rng.choice([-1, 1]), 1 / stretch]
+    linear = zoom / magnified * turn * [stretch * rng.choice([-1, 1]), 1 / stretch]
     centre = side / 2 + max(0, zoom - 1) * side * rng.uniform(-0.4, 0.4, 2)
     matrix = np.column_stack([linear, centre - linear @ (np.array(mask.shape[::-1]) / 2)])
 
@@ -136,4 +150,5 @@ def _degrade(rgb: Image, rng: Generator) -> Image:
 def _label_coarsely(label: Image, coarseness: float) -> Image:
     """People who label a coarse photograph draw its vessels wider, and miss the finest."""
     blurred = cv2.GaussianBlur(label, (0, 0), 0.65 * coarseness)
-    return np.asarray((4 * (blurred - 0.34) + 0.5).clip(0, 1))
+    edge = np.interp(coarseness, [COARSE_FROM, 1.5], [0.5, 0.32]).item()
+    return np.asarray((4 * (blurred - edge) + 0.5).clip(0, 1))

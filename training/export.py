@@ -1,15 +1,11 @@
 """From a Keras network to a model file."""
 
-import contextlib
 import io
-import tempfile
 from collections.abc import Iterable
 from dataclasses import asdict
-from pathlib import Path
 
 import keras
 import numpy as np
-import onnx
 
 from retina_filters.datasets import Sample
 from retina_filters.files.read import read_image
@@ -17,6 +13,7 @@ from retina_filters.fingerprint import fingerprint
 from retina_filters.image import Image, as_photograph
 from retina_filters.network.model import NetworkModel
 from retina_filters.network.session import predict, probabilities
+from retina_filters.training.onnx_graph import onnx_graph
 from retina_filters.training.recipe import Recipe
 
 TOLERANCE = 1e-3  # between Keras's probabilities and ONNX Runtime's
@@ -35,7 +32,7 @@ def export(
         if name not in ("preparation", "threshold")
     }
     model = NetworkModel(
-        graph=onnx_graph(network, recipe.preparation.channels),
+        graph=onnx_graph(network),
         weights=weights.getvalue(),
         preparation=recipe.preparation,
         stride=recipe.stride,
@@ -55,14 +52,3 @@ def export(
 def keras_weights(model: NetworkModel) -> list[Image]:
     with np.load(io.BytesIO(model.weights)) as archive:
         return [archive[f"arr_{index}"] for index in range(len(archive))]
-
-
-def onnx_graph(network: keras.Model, channels: int) -> bytes:
-    network(np.zeros((1, 64, 64, channels), np.float32))  # Keras exports only what it has called
-    signature = [keras.InputSpec("float32", (1, None, None, channels), name="inputs")]
-    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
-        path = Path(folder, "network.onnx")
-        network.export(str(path), format="onnx", input_signature=signature)
-        graph = onnx.load(path)
-    onnx.helper.strip_doc_string(graph)  # these can hold the paths of the machine that trained it
-    return bytes(graph.SerializeToString())

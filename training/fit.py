@@ -32,7 +32,9 @@ def build(recipe: Recipe) -> keras.Model:
         network = networks.paper_network()
         network.compile(keras.optimizers.Adam(rate), optimiser.cross_entropy)
     else:
-        network = networks.residual_unet(recipe.widths)
+        # A long run can average its batch statistics over more photographs.
+        momentum = 1 - min(0.02, 100 / recipe.steps)
+        network = networks.residual_unet(recipe.preparation.channels, recipe.widths, momentum)
         muon = optimiser.ConvolutionMuon(rate, weight_decay=0.05)
         muon.exclude_from_weight_decay(var_names=["bias", "beta", "gamma"])
         network.compile(muon, optimiser.cross_entropy_and_dice)

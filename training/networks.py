@@ -8,6 +8,13 @@ from keras import layers
 Tensor = Any
 
 
+class LogOdds(layers.Layer):  # type: ignore[misc]
+    """A softmax over two classes is the sigmoid of their difference."""
+
+    def call(self, classes: Tensor) -> Tensor:
+        return classes[..., 1:] - classes[..., :1]
+
+
 def paper_network() -> keras.Model:
     """Dharmawan et al. 2019: eleven convolutions and 471,010 parameters."""
 
@@ -23,23 +30,23 @@ def paper_network() -> keras.Model:
     x = block(x, 128)
     for channels in (64, 32):
         x = block(layers.Concatenate()([layers.UpSampling2D()(x), skips.pop()]), channels)
-    classes = layers.Conv2D(2, 1)(x)
-    # A softmax over two classes is the sigmoid of their difference.
-    return keras.Model(inputs, classes[..., 1:] - classes[..., :1])
+    return keras.Model(inputs, LogOdds()(layers.Conv2D(2, 1)(x)))
 
 
-def residual_unet(widths: tuple[int, ...]) -> keras.Model:
+def residual_unet(input_channels: int, widths: tuple[int, ...], momentum: float) -> keras.Model:
     """A U-Net that runs at half size, between a strided stem and a transposed head."""
 
     def convolve(x: Tensor, channels: int, side: int = 3, stride: int = 1) -> Tensor:
         x = layers.Conv2D(channels, side, stride, padding="same", use_bias=False)(x)
-        return layers.BatchNormalization(momentum=0.98)(x)
+        return layers.BatchNormalization(momentum=momentum)(x)
 
     def block(x: Tensor) -> Tensor:
         channels = x.shape[-1]
-        return layers.ReLU()(x + convolve(layers.ReLU()(convolve(x, channels)), channels))
+        return layers.ReLU()(
+            layers.add([x, convolve(layers.ReLU()(convolve(x, channels)), channels)])
+        )
 
-    x = inputs = keras.Input((None, None, 4))
+    x = inputs = keras.Input((None, None, input_channels))
     skips: list[Tensor] = []
     for channels in widths:
         # Even kernels keep the grids of all levels centred on each other.
@@ -48,7 +55,7 @@ def residual_unet(widths: tuple[int, ...]) -> keras.Model:
     x = block(skips.pop())
     while skips:
         skip = skips.pop()
-        x = block(skip + layers.UpSampling2D()(convolve(x, skip.shape[-1], 1)))
+        x = block(layers.add([skip, layers.UpSampling2D()(convolve(x, skip.shape[-1], 1))]))
     rare = keras.initializers.Constant(-2)
     head = layers.Conv2DTranspose(1, 4, 2, padding="same", bias_initializer=rare)
     return keras.Model(inputs, head(x))

@@ -9,9 +9,9 @@ import numpy as np
 from retina_filters import _core
 from retina_filters.datasets import Sample
 from retina_filters.image import Image, Photograph, as_photograph
-from retina_filters.network.prepare import ColourPreparation, PaperPreparation
+from retina_filters.network.prepare import ColourPreparation, PaperPreparation, enlargement
 from retina_filters.resample import resized
-from retina_filters.training.augment import augment
+from retina_filters.training.augment import Source, augment
 from retina_filters.training.protocols import PATCHES_PER_IMAGE
 
 Batch = tuple[Image, Image]  # inputs, and targets with a label and a weight for each pixel
@@ -53,23 +53,24 @@ class AugmentedPatches:
         stacked = np.stack(patches)
         return stacked[..., :-2], stacked[..., -2:]
 
-    def _load(self, sample: Sample) -> tuple[Image, Image, Image]:
+    def _load(self, sample: Sample) -> Source:
         img, label, mask = sample.read()
-        box, shape = self._preparation.placement(mask)
+        box, shape = self._preparation.placement(mask, self._preparation.magnification)
         rgb = _core.resample_photograph(as_photograph(img), box, shape, 1) / 65535
         planes = (rgb, resized(label, box, shape, 1), resized(mask, box, shape, 1))
         rgb, soft_label, soft_mask = (
             np.rint(255 * one.clip(0, 1)).astype(np.uint8) for one in planes
         )
-        return rgb, soft_label, soft_mask
+        magnified = max(shape) / max(self._preparation.placement(mask)[1])
+        return Source(rgb, soft_label, soft_mask, magnified, enlargement(box, shape))
 
     def _augmented(self, index: int) -> tuple[Image, Image]:
         """Inputs, label and weight as one stack of planes, and places to centre a patch on."""
         rng = np.random.default_rng([self._seed, 1, index])
         samples = self._sets[index % len(self._sets)]
         source = self._source(samples[int(rng.integers(len(samples)))])
-        rgb, label, mask = augment(*source, self._preparation.diameter, rng)
-        inputs = self._preparation.inputs(Photograph(rgb, False), mask, 1)
+        rgb, label, mask, enlarged = augment(source, self._preparation.diameter, rng)
+        inputs = self._preparation.inputs(Photograph(rgb, False), mask, enlarged, 1)
         centres = 3 * np.argwhere(mask[::3, ::3])
         return np.dstack([inputs, label, mask]), centres if len(centres) else np.zeros((1, 2), int)
 

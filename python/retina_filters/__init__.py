@@ -10,7 +10,8 @@ from retina_filters.frangi import frangi
 from retina_filters.line_detector import continual_line_response
 from retina_filters.matched import gabor_bank, gaussian_bank, line_bank
 from retina_filters.measure import Measurements, measure
-from retina_filters.methods import FuzzyCMeans, KMeans, KMeansSvm, Svm, UNet, load_model
+from retina_filters.methods import FuzzyCMeans, KMeans, KMeansSvm, Svm, UNet
+from retina_filters.model_loading import load_model
 from retina_filters.opening import top_hat
 from retina_filters.overlay import overlay
 from retina_filters.quality import Quality, quality

@@ -1,12 +1,6 @@
-"""The segmentation methods as frozen settings, and the models that they use."""
+"""The segmentation methods as frozen settings."""
 
-import functools
-import json
-import os
-import zipfile
-import zlib
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,14 +13,10 @@ from retina_filters.classical.svm import SvmModel, features
 from retina_filters.enhance import growth_for
 from retina_filters.fov import diameter
 from retina_filters.image import FloatImage, Mask, Photograph
-from retina_filters.model_file import unpack_model_file
+from retina_filters.model_loading import MODEL_KINDS, Model, ModelLike, load_model, model_path
 from retina_filters.network.model import NetworkModel
 from retina_filters.network.session import predict
 from retina_filters.threshold import otsu_threshold
-
-Model: TypeAlias = NetworkModel | SvmModel
-ModelLike: TypeAlias = Model | str | os.PathLike[str]
-MODEL_KINDS: dict[str, type[Model]] = {"unet": NetworkModel, "svm": SvmModel}
 
 SMALLEST_ISLAND = 40  # pixels, in a field 600 across
 # A response below this is rounding noise, which clustering would split all the same.
@@ -154,37 +144,13 @@ def resolve(method: str | Method, model: ModelLike | None) -> tuple[Method, Mode
             raise ValueError(f"method {method!r} takes no model; got {model!r}")
         return settings, None
     loaded = (
-        model
-        if isinstance(model, Model)
-        else load_model(shipped(settings.model_kind) if model is None else model)
+        model if isinstance(model, Model) else load_model(model_path(model, settings.model_kind))
     )
     if not isinstance(loaded, MODEL_KINDS[settings.model_kind]):
         raise ValueError(
             f"method {method!r} needs a {settings.model_kind} model; got a {type(loaded).__name__}"
         )
     return settings, loaded
-
-
-def shipped(kind: str = "unet") -> Path:
-    return Path(__file__).parent / "models" / f"{kind}.rfmodel"
-
-
-def load_model(path: str | os.PathLike[str] | None = None) -> Model:
-    """Read a file that `retina-filters train` wrote; by default, the shipped network."""
-    if not isinstance(path, str | os.PathLike | None):
-        raise TypeError(f"model must be a path or a loaded model; got {type(path).__name__}")
-    try:
-        return _parse(Path(shipped() if path is None else path).read_bytes())
-    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, json.JSONDecodeError) as error:
-        raise ValueError(f"{path} is not a model file, or is damaged ({error})") from error
-    except ValueError as error:
-        raise ValueError(f"cannot use {path}: {error}") from error
-
-
-@functools.lru_cache(maxsize=4)
-def _parse(data: bytes) -> Model:
-    settings, members = unpack_model_file(data)
-    return MODEL_KINDS[settings["method"]].from_parts(settings, members)
 
 
 def _svm_mask(photo: Photograph, inside: Mask, model: Model | None, threads: int) -> Mask:

@@ -10,7 +10,7 @@ from typing import Any
 
 from retina_filters.files.write import write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MOST_BYTES = 2**30
 MODEL_NAME = "model.rfmodel"
 
@@ -36,9 +36,12 @@ def unpack_model_file(data: bytes) -> tuple[dict[str, Any], dict[str, bytes]]:
             raise ValueError("it unpacks to more than 1 GiB")
         members = {name: archive.read(name) for name in archive.namelist()}
     settings = json.loads(members.pop("settings.json"))
-    if settings["format_version"] != FORMAT_VERSION:
+    if settings["format_version"] == 1:
+        if settings["method"] == "unet" and settings["preparation"]["kind"] == "colour":
+            settings["preparation"]["coarseness_input"] = False
+    elif settings["format_version"] != FORMAT_VERSION:
         raise ValueError(
             f"it has format version {settings['format_version']}, and this release reads "
-            f"version {FORMAT_VERSION}; upgrade retina_filters"
+            f"up to version {FORMAT_VERSION}; upgrade retina_filters"
         )
     return settings, members

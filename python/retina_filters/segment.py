@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from retina_filters.files.write import encode_image
 from retina_filters.fov import FieldOfView, FovLike, given_or_detected
 from retina_filters.image import FloatImage, Mask, Photograph, as_photograph
-from retina_filters.methods import Method, ModelLike, resolve
+from retina_filters.methods import Method, resolve
+from retina_filters.model_loading import ModelLike
 from retina_filters.overlay import preview
 from retina_filters.quality import Quality, assess
 from retina_filters.runtime import thread_count

@@ -15,7 +15,8 @@ from retina_filters.files.tables import Cell, write_table
 from retina_filters.files.write import write_atomically, write_image
 from retina_filters.fov import detect_fov
 from retina_filters.image import Image
-from retina_filters.methods import Method, Model
+from retina_filters.methods import Method
+from retina_filters.model_loading import Model
 from retina_filters.overlay import error_overlay
 from retina_filters.scoring.cal import cal
 from retina_filters.scoring.pixels import Scores, as_mask_or_map, binarise, evaluate

@@ -21,12 +21,12 @@ from retina_filters.cli.shared import (
 )
 from retina_filters.cohort.folder import TABLE, Entry, ResultFolder, claim, read_record, stamp_of
 from retina_filters.cohort.inputs import Input, find_inputs
-from retina_filters.cohort.jobs import EnhanceJob, Job, SegmentJob, sha256_of
+from retina_filters.cohort.jobs import EnhanceJob, Job, SegmentJob, model_for
 from retina_filters.cohort.report import render_report
 from retina_filters.cohort.workers import cluster_workers, local_workers
 from retina_filters.enhance import PRESETS
 from retina_filters.files.write import write_atomically
-from retina_filters.methods import METHODS, shipped
+from retina_filters.methods import METHODS
 from retina_filters.runtime import thread_count
 
 Inputs = Annotated[
@@ -77,7 +77,7 @@ def segment_command(
         settings, _ = choose_method(
             method, model, clusters=clusters, enhancement=enhancement, bright_vessels=bright_vessels
         )
-        digest = sha256_of(model or shipped(settings.model_kind)) if settings.model_kind else None
+        _, digest = model_for(settings, model)
         job = SegmentJob(settings, model.absolute() if model else None, digest, overlays)
         _run_cohort(job, inputs, output, pixel_size_um, scheduler, threads)
 

@@ -29,7 +29,8 @@ from retina_filters.enhance import vessel_response
 from retina_filters.files.read import read_levels, read_mask
 from retina_filters.fingerprint import is_among
 from retina_filters.image import Image, as_photograph
-from retina_filters.methods import METHODS, Model
+from retina_filters.methods import METHODS
+from retina_filters.model_loading import Model
 from retina_filters.runtime import thread_count
 from retina_filters.scoring.pixels import as_mask_or_map, binarise
 from retina_filters.study import (

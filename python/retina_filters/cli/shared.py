@@ -10,7 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
-from retina_filters.methods import Method, Model, resolve
+from retina_filters.methods import Method, resolve
+from retina_filters.model_loading import Model
 from retina_filters.runner import Item, Outcome, Result, run
 
 SOME_FAILED = 1

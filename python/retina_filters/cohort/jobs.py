@@ -13,7 +13,8 @@ from retina_filters.files.write import write_image
 from retina_filters.fov import detect_fov
 from retina_filters.image import Image, as_photograph
 from retina_filters.measure import measure
-from retina_filters.methods import Method, shipped
+from retina_filters.methods import Method
+from retina_filters.model_loading import Model, load_with_hash, model_path
 from retina_filters.overlay import preview
 from retina_filters.quality import Quality, quality
 from retina_filters.segment import segment
@@ -67,9 +68,10 @@ class SegmentJob:
         return named | asdict(self.method) | {"model_sha256": self.model_sha256}
 
     def process(self, photograph: Input, folder: Path, threads: int) -> Values:
-        model = self.model or (shipped(self.method.model_kind) if self.method.model_kind else None)
-        if model and sha256_of(model) != self.model_sha256:
-            raise ValueError(f"{model} is not the model that this run began with")
+        model, digest = model_for(self.method, self.model)
+        if digest != self.model_sha256:
+            name = self.model or "the shipped file"
+            raise ValueError(f"{name} is not the model that this run began with")
         img = read_image(photograph.path)
         found = segment(img, self.method, model=model, threads=threads)
         measured = measure(found.mask, fov=found.fov)
@@ -88,6 +90,12 @@ Job: TypeAlias = EnhanceJob | SegmentJob
 def run_job(job: Job, photograph: Input, folder: Path, threads: int) -> Values:
     """The row's values, and the hash of the file that they describe."""
     return {"sha256": sha256_of(photograph.path)} | job.process(photograph, folder, threads)
+
+
+def model_for(method: Method, path: Path | None) -> tuple[Model, str] | tuple[None, None]:
+    if method.model_kind is None:
+        return None, None
+    return load_with_hash(model_path(path, method.model_kind))
 
 
 def sha256_of(path: Path) -> str:

@@ -17,6 +17,8 @@ from retina_filters.resample import Box, Shape, resized, shape_of, whole
 
 # The field of view that a crop is taken to come from, at the least.
 SMALLEST_CROPPED_FIELD = 640
+# A photograph that is enlarged by more than this counts as coarse. No training photograph does.
+COARSE_FROM = 8 / 7
 
 
 @dataclass(frozen=True)
@@ -46,25 +48,32 @@ class ColourPreparation:
 
     Training sees it `diameter` across, give or take its augmentation. Inference lets a photograph
     that has the pixels be up to `magnification` times that, which shows thin vessels better.
+
+    With `coarseness_input`, a fifth plane tells how far a small photograph was enlarged. People
+    draw wider vessels on those. Left to guess that from blur, a network widens them in hazy eyes.
     """
 
     diameter: int = 1024
     sizes: Sizes = Sizes(1.4, 3.5, 3, 27, 21)  # noqa: RUF009
     rim: int = 2
     magnification: float = 1.25
-
-    channels = 4
+    coarseness_input: bool = True
 
     def __post_init__(self) -> None:
         whole_number("diameter", self.diameter, 32, 4096)
         real_number("magnification", self.magnification, 1, 2)
         whole_number("rim", self.rim, 0, 64)
 
+    @property
+    def channels(self) -> int:
+        return 5 if self.coarseness_input else 4
+
     def prepare(self, photo: Photograph, mask: Mask, threads: int) -> Prepared:
         box, shape = self.placement(mask, self.magnification)
         rgb = _core.resample_photograph(photo, box, shape, threads)
         inside = _core.resample_mask(mask, box, shape, threads)
-        return Prepared(self.inputs(Photograph(rgb, False), inside, threads), inside, box)
+        inputs = self.inputs(Photograph(rgb, False), inside, enlargement(box, shape), threads)
+        return Prepared(inputs, inside, box)
 
     def placement(self, mask: Mask, magnification: float = 1) -> tuple[Box, Shape]:
         """The part of the photograph that the network sees, and at what size."""
@@ -79,13 +88,21 @@ class ColourPreparation:
             max(1, round(width * scale)),
         )
 
-    def inputs(self, photo: Photograph, mask: Mask, threads: int) -> FloatImage:
-        """From 16-bit RGB that already has the working size."""
+    def inputs(self, photo: Photograph, mask: Mask, enlarged: float, threads: int) -> FloatImage:
+        """From 16-bit RGB that was `enlarged` that many times, to reach the working size."""
         trusted = _core.erode(mask, self.rim)
         equalised = equalise(photo, trusted, GREEN, threads)
         enhanced = filter_equalised(equalised, trusted, planned(bank_for(self.sizes)), 0, threads)
         contrast = _core.log_contrast(photo.pixels, trusted, threads)
-        return np.stack([enhanced * np.float32(4), *contrast], axis=-1)
+        planes = [enhanced * np.float32(4), *contrast]
+        if self.coarseness_input:
+            planes.append(trusted * np.float32(2 * np.log(max(1, enlarged / COARSE_FROM))))
+        return np.stack(planes, axis=-1)
+
+
+def enlargement(box: Box, shape: Shape) -> float:
+    top, left, bottom, right = box
+    return max(shape) / max(bottom - top, right - left)
 
 
 @dataclass(frozen=True)
