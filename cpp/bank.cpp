@@ -1,5 +1,7 @@
 #include "bank.hpp"
 
+#include <atomic>
+#include <bit>
 #include <stdexcept>
 
 #include "dispatch.hpp"
@@ -49,6 +51,27 @@ std::vector<simd::Tile> cut_for_threads(std::vector<simd::Tile> strips, int shor
 // Waking a thread costs more than a small patch does.
 int threads_for(View<float> out, int threads) { return out.size() < 96 * 96 ? 1 : threads; }
 
+// Most float and many 16-bit pictures are 8-bit ones in other units, and bytes sum twice as fast.
+std::optional<Plane<std::uint8_t>> as_exact_bytes(GreyImage image, View<float> shape, int threads) {
+  const MirroredImage plain(image, shape.height, shape.width, 0, 2);
+  const simd::Table& target = simd_target();
+  Plane<std::uint8_t> bytes(shape.height, shape.width);
+  std::atomic<bool> is_exact = true;
+  parallel_rows(shape.height, shape.width, threads, [&](int first, int last) {
+    std::vector<float> units(shape.width);
+    for (int y = first; y < last && is_exact; ++y) {
+      target.read_units(plain.source, y, 0, shape.width, 1, units.data());
+      if (!target.exact_bytes_row(units.data(), shape.width, bytes.row(y))) is_exact = false;
+    }
+  });
+  return is_exact ? std::optional(std::move(bytes)) : std::nullopt;
+}
+
+// The finest power of two at which a support's sum of floats fits 31 bits.
+float fixed_one_for(const TwoLevelPlan& plan) {
+  return std::bit_floor(unsigned(INT32_MAX / (kLargestFloat * plan.largest_support)));
+}
+
 }  // namespace
 
 Bank::Bank(Kernels kernels) : kernels_(std::move(kernels)) {
@@ -59,11 +82,16 @@ Bank::Bank(Kernels kernels) : kernels_(std::move(kernels)) {
 }
 
 void Bank::respond(GreyImage image, Mask wanted, int threads, View<float> out) const {
-  if (two_level_ && image.sample != simd::Sample::kFloat32) {
-    respond_by_sums(image, wanted, threads_for(out, threads), out);
-  } else {
-    respond_by_fourier(image, wanted, threads_for(out, threads), out);
+  constexpr float kCoarsestFixedOne = 1 << 19;  // each pixel is then rounded by under 1e-6
+  threads = threads_for(out, threads);
+  if (!two_level_) return respond_by_fourier(image, wanted, threads, out);
+  const auto bytes =
+      image.sample == simd::Sample::kUint8 ? std::nullopt : as_exact_bytes(image, out, threads);
+  if (bytes) image = {bytes->data, simd::Sample::kUint8};
+  if (image.sample == simd::Sample::kFloat32 && fixed_one_for(*two_level_) < kCoarsestFixedOne) {
+    return respond_by_fourier(image, wanted, threads, out);
   }
+  respond_by_sums(image, wanted, threads, out);
 }
 
 void Bank::respond_by_sums(GreyImage image, Mask wanted, int threads, View<float> out) const {
@@ -71,7 +99,9 @@ void Bank::respond_by_sums(GreyImage image, Mask wanted, int threads, View<float
   const TwoLevelLayout layout(
       *two_level_, target.vector_bytes,
       image.sample != simd::Sample::kUint8 || !two_level_->fits_short_lanes);
-  const MirroredImage mirrored(image, out.height, out.width, radius(), layout.program.input_width);
+  MirroredImage mirrored(image, out.height, out.width, radius(), layout.program.input_width);
+  if (image.sample == simd::Sample::kFloat32)
+    mirrored.source.fixed_one = fixed_one_for(*two_level_);
   const auto tiles =
       cut_for_threads(wanted_strips(wanted, layout.strip_width, out), 3 * kernels_.size, threads);
   parallel_for(tiles.size(), threads, [&](int index, int) {

@@ -12,6 +12,7 @@
 namespace rf {
 
 constexpr int kLargestKernel = 255;
+constexpr double kLargestFloat = 1.5;  // in magnitude; the image rule allows less
 
 // Safe to use from many threads at once.
 class Bank {

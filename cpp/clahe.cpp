@@ -88,16 +88,17 @@ std::vector<Curve> tile_curves(View<const std::uint8_t> grey, const Runs& runs, 
   std::vector<Curve> curves(histograms.size());
   parallel_for(down.tiles, threads, [&](int row, int) {
     for (int column = 0; column < across.tiles; ++column) {
+      const double pixels = double(down.edge(row + 1) - down.edge(row)) *
+                            (across.edge(column + 1) - across.edge(column));
+      const int tile = row * across.tiles + column;
+      const bool borrows = total(histograms[tile]) < pixels;
       Histogram around{};
-      for (int y = down.clamp(row - 1); y <= down.clamp(row + 1); ++y) {
+      for (int y = down.clamp(row - 1); borrows && y <= down.clamp(row + 1); ++y) {
         for (int x = across.clamp(column - 1); x <= across.clamp(column + 1); ++x) {
           const Histogram& other = histograms[y * across.tiles + x];
           for (int level = 0; level < 256; ++level) around[level] += other[level];
         }
       }
-      const double pixels = double(down.edge(row + 1) - down.edge(row)) *
-                            (across.edge(column + 1) - across.edge(column));
-      const int tile = row * across.tiles + column;
       curves[tile] = equalising_curve(histograms[tile], around, pixels, clip);
     }
   });

@@ -1,23 +1,19 @@
+#include "dispatch.hpp"
 #include "fov.hpp"
+#include "levels.hpp"
 #include "parallel.hpp"
 
 namespace rf {
 
 Fov detect_fov_by_color(const Photograph& photo, int threads) {
-  constexpr std::uint32_t kLeastMean = 40 * 257, kLeastDifferences = 50 * 257;
   Plane<std::uint8_t> inside(photo.height, photo.width);
-  with_levels(photo, [&](auto level) {
-    parallel_rows(photo.height, photo.width, threads, [&, level](int first, int last) {
-      for (int y = first; y < last; ++y) {
-        std::uint8_t* row = inside.row(y);
-        for (int x = 0, width = photo.width; x < width; ++x) {
-          const std::uint32_t red = level(y, x, 0), green = level(y, x, 1), blue = level(y, x, 2);
-          // The three pairwise differences sum to twice the range.
-          const std::uint32_t range = std::max({red, green, blue}) - std::min({red, green, blue});
-          row[x] = red + green + blue > 3 * kLeastMean || 2 * range > kLeastDifferences;
-        }
-      }
-    });
+  const simd::Table& target = simd_target();
+  parallel_rows(photo.height, photo.width, threads, [&](int first, int last) {
+    std::vector<std::uint16_t> rgb(3 * photo.width);
+    for (int y = first; y < last; ++y) {
+      read_rgb_levels(photo, y, 0, photo.width, rgb.data());
+      target.lit_row(rgb.data(), photo.width, inside.row(y));
+    }
   });
   Runs runs = runs_of(inside);
   const double share = double(area(runs)) / inside.size();

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "levels.hpp"
 #include "parallel.hpp"
 #include "resample.hpp"
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "dispatch.hpp"
+#include "levels.hpp"
 #include "parallel.hpp"
 
 namespace rf {
@@ -13,22 +14,23 @@ void to_grey(const Photograph& photo, GreyWeights weights, int threads, View<std
   const std::uint32_t green = kOne - red - blue, fixed[3] = {red, green, blue};
   const bool is_one_channel = green == kOne || photo.channel_stride == 0;
   const simd::Table& target = simd_target();
-  with_levels(photo, [&](auto level) {
-    parallel_rows(out.height, out.width, threads, [=, &target](int first, int last) {
-      for (int y = first, width = out.width; y < last; ++y) {
-        std::uint8_t* __restrict row = out.row(y);
-        if (photo.is_packed()) {
-          target.grey_row(photo.packed_row(y), fixed, width, row);
-        } else if (is_one_channel) {
-          for (int x = 0; x < width; ++x) row[x] = (level(y, x, 1) + 128) / 257;
-        } else {
-          for (int x = 0; x < width; ++x) {
-            const auto sum = red * level(y, x, 0) + green * level(y, x, 1) + blue * level(y, x, 2);
-            row[x] = (sum + 257 * kOne / 2) / (257 * kOne);
-          }
+  parallel_rows(out.height, out.width, threads, [=, &target](int first, int last) {
+    std::vector<std::uint16_t> levels(photo.is_packed() ? 0 : 3 * out.width);
+    for (int y = first, width = out.width; y < last; ++y) {
+      std::uint8_t* __restrict row = out.row(y);
+      if (photo.is_packed()) {
+        target.grey_row(photo.packed_row(y), fixed, width, row);
+      } else if (is_one_channel) {
+        read_channel_levels(photo, y, 1, levels.data());
+        round_to_bytes(levels.data(), width, row);
+      } else {
+        read_rgb_levels(photo, y, 0, width, levels.data());
+        const std::uint16_t* rgb = levels.data();
+        for (int x = 0; x < width; ++x, rgb += 3) {
+          row[x] = (red * rgb[0] + green * rgb[1] + blue * rgb[2] + 257 * kOne / 2) / (257 * kOne);
         }
       }
-    });
+    }
   });
 }
 

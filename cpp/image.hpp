@@ -1,4 +1,4 @@
-// Views of pixels that the caller owns, and the core's reading of the image rule.
+// Views of pixels that the caller owns, and planes of our own.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,8 @@
 #include <cstring>
 #include <type_traits>
 #include <vector>
+
+#include "zeroed.hpp"
 
 namespace rf {
 
@@ -33,14 +35,14 @@ using Mask = View<const std::uint8_t>;
 template <class T>
 class Plane : public View<T> {
  public:
-  Plane(int rows, int columns) : pixels_(std::size_t(rows) * columns) {
-    static_cast<View<T>&>(*this) = {pixels_.data(), rows, columns};
+  Plane(int rows, int columns) : pixels_(allocate_zeroed(sizeof(T) * rows * columns)) {
+    static_cast<View<T>&>(*this) = {static_cast<T*>(pixels_.get()), rows, columns};
   }
   Plane(Plane&&) = default;
   Plane& operator=(Plane&&) = default;
 
  private:
-  std::vector<T> pixels_;
+  Zeroed pixels_;
 };
 
 struct Pixel {
@@ -64,45 +66,17 @@ struct Photograph {
   std::ptrdiff_t row_stride, column_stride, channel_stride;
   Depth depth;
 
+  const char* at(int y, int x, int channel) const {
+    return data + y * row_stride + x * column_stride + channel * channel_stride;
+  }
   // Plain 8-bit RGB rows, which have vectorised paths.
   bool is_packed() const {
     return depth == Depth::kUint8 && column_stride == 3 && channel_stride == 1;
   }
   const std::uint8_t* packed_row(int y) const {
-    return reinterpret_cast<const std::uint8_t*>(data + y * row_stride);
+    return reinterpret_cast<const std::uint8_t*>(at(y, 0, 0));
   }
 };
-
-// Calls `visit(level)`, where level(y, x, channel) spans 0-65535. Every lossless form of a picture
-// has the same levels, so all that follows is identical to the bit.
-template <class Visit>
-void with_levels(const Photograph& photo, Visit visit) {
-  const auto visit_as = [&]<class T>(T, auto to_level) {
-    visit([photo, to_level](int y, int x, int channel) -> std::uint32_t {
-      T value;
-      std::memcpy(&value,
-                  photo.data + y * photo.row_stride + x * photo.column_stride +
-                      channel * photo.channel_stride,
-                  sizeof value);
-      return to_level(value);
-    });
-  };
-  const auto from_float = [](auto value) {
-    return int(std::min(std::max(0.5f, float(value) * 65535.0f + 0.5f), 65535.0f));
-  };
-  switch (photo.depth) {
-    case Depth::kUint8:
-      return visit_as(std::uint8_t{}, [](std::uint32_t value) { return value * 257; });
-    case Depth::kUint12:
-      return visit_as(std::uint16_t{}, [](std::uint32_t v) { return (v * 65535 + 2047) / 4095; });
-    case Depth::kUint16:
-      return visit_as(std::uint16_t{}, [](std::uint32_t value) { return value; });
-    case Depth::kFloat32:
-      return visit_as(float{}, from_float);
-    case Depth::kFloat64:
-      return visit_as(double{}, from_float);
-  }
-}
 
 inline int divide_up(int value, int divisor) { return (value + divisor - 1) / divisor; }
 inline int round_up(int value, int multiple) { return divide_up(value, multiple) * multiple; }

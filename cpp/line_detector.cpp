@@ -15,8 +15,8 @@ void continual_line_response(View<const std::uint8_t> grey, View<const std::int3
   const int stride = width + 4 * radius;
   // A pixel needs the directions of its line, and they need their own lines: twice the radius.
   const MirroredImage mirrored({grey.data, simd::Sample::kUint8}, height, width, 2 * radius, 0);
-  const int rows = height + 4 * radius;
-  Plane<std::uint16_t> levels(rows + divide_up(kOverrun, stride), stride), directions(rows, stride);
+  const int rows = height + 4 * radius, spare_rows = divide_up(kOverrun, stride);
+  Plane<std::uint16_t> levels(rows + spare_rows, stride), directions(rows + spare_rows, stride);
   parallel_rows(rows, stride, threads, [&](int first, int last) {
     for (int y = first; y < last; ++y) {
       const std::uint8_t* row = grey.row(mirrored.rows[y]);
@@ -36,7 +36,8 @@ void continual_line_response(View<const std::uint8_t> grey, View<const std::int3
   });
 
   parallel_rows(height, 2 * stride, threads, [&](int first, int last) {
-    std::vector<int> column_sums(stride);
+    std::vector<int> column_sums(stride), windows(width);
+    std::vector<std::uint16_t> sums(width + kOverrun), counts(width + kOverrun);
     const auto add_row = [&](int y, int sign) {
       const std::uint16_t* row = levels.row(y);
       for (int x = 0, end = stride; x < end; ++x) column_sums[x] += sign * row[x];
@@ -45,19 +46,17 @@ void continual_line_response(View<const std::uint8_t> grey, View<const std::int3
     const float per_pixel = 1.0f / (length * length), unit = 1.0f / (255 * length);
     for (int y = first; y < last; ++y) {
       add_row(y + 3 * radius, 1);
-      const std::uint16_t* level = &levels(y + 2 * radius, 2 * radius);
-      const std::uint16_t* direction = &directions(y + 2 * radius, 2 * radius);
+      target.continual_line_row(&levels(y + 2 * radius, 2 * radius),
+                                &directions(y + 2 * radius, 2 * radius), offsets.data(), length,
+                                width, sums.data(), counts.data());
       int window = std::reduce(column_sums.begin() + radius, column_sums.begin() + 3 * radius);
       for (int x = 0; x < width; ++x) {
-        window += column_sums[x + 3 * radius];
-        const std::int32_t* line = &offsets[direction[x] * length];
-        int tally = 0;  // the sum in the low 16 bits, and the count above them
-        for (int k = 0; k < length; ++k) {
-          tally += (level[x + line[k]] + (1 << 16)) & -int{direction[x + line[k]] == direction[x]};
-        }
-        out(y, x) = ((tally & 0xffff) - (tally >> 16) * (window * per_pixel)) * unit;
+        windows[x] = window += column_sums[x + 3 * radius];
         window -= column_sums[x + radius];
       }
+      float* row = out.row(y);
+      for (int x = 0; x < width; ++x)
+        row[x] = (sums[x] - counts[x] * (windows[x] * per_pixel)) * unit;
       add_row(y + radius, -1);
     }
   });

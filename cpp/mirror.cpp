@@ -21,6 +21,6 @@ std::vector<int> mirrored_indices(int count, int radius, int overrun) {
 MirroredImage::MirroredImage(GreyImage image, int height, int width, int radius, int overrun)
     : rows(mirrored_indices(height, radius, overrun)),
       columns(mirrored_indices(width, radius, overrun)),
-      source{image.pixels, image.sample, width, radius, rows.data(), columns.data()} {}
+      source{image.pixels, image.sample, width, radius, rows.data(), columns.data(), 1} {}
 
 }  // namespace rf

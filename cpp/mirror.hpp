@@ -6,6 +6,11 @@
 
 namespace rf {
 
+template <class T>
+constexpr simd::Sample kSampleOf = sizeof(T) == 1   ? simd::Sample::kUint8
+                                   : sizeof(T) == 2 ? simd::Sample::kUint16
+                                                    : simd::Sample::kFloat32;
+
 struct GreyImage {
   const void* pixels;  // contiguous
   simd::Sample sample;

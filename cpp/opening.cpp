@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include "aligned.hpp"
+#include "dispatch.hpp"
+#include "mirror.hpp"
 #include "parallel.hpp"
 
 namespace rf {
@@ -9,21 +12,24 @@ namespace {
 
 // From the disc's middle row outwards, as in Horner's rule: a row that joins earlier is widened
 // more, so the cost grows with the radius and not with the area.
-template <class T, class Pick>
-void spread_by_disc(View<const T> in, int radius, int threads, View<T> out, Pick pick) {
+template <class T>
+void spread_by_disc(View<const T> in, int radius, bool largest, int threads, View<T> out) {
   const auto half_width = [&](int dy) {
     return dy > radius ? 0 : int(std::sqrt(radius * radius - dy * dy));
   };
   const int width = in.width;
-  parallel_rows(in.height, width, threads, [&, width](int first, int last) {
-    std::vector<T> storage(2 * (width + 2));
+  const simd::Table& target = simd_target();
+  parallel_rows(in.height, width, threads, [&](int first, int last) {
+    // Aligned rows, each with a margin for the pixel before it and the one after.
+    constexpr int kMargin = 64 / sizeof(T);
+    const int stride = round_up(width + 1, kMargin) + kMargin;
+    const auto storage = allocate_aligned<T>(2 * stride);
     for (int y = first; y < last; ++y) {
-      T *now = storage.data() + 1, *next = now + width + 2;
+      T *now = storage.get() + kMargin, *next = now + stride;
       std::copy_n(in.row(y), width, now);
-      const auto join = [&](const T* __restrict a, const T* __restrict b) {
-        T* __restrict to = next;
-        const T* __restrict own = now;
-        for (int x = 0, end = width; x < end; ++x) to[x] = pick(own[x], pick(a[x], b[x]));
+      const auto join = [&](const T* a, const T* b) {
+        const void* rows[] = {now, a, b};
+        target.extreme_of_three(kSampleOf<T>, largest, rows, width, next);
         std::swap(now, next);
       };
       for (int dy = 0; dy <= radius; ++dy) {
@@ -44,11 +50,12 @@ void spread_by_disc(View<const T> in, int radius, int threads, View<T> out, Pick
 template <class T>
 void open_by_disc(View<const T> in, int radius, int threads, View<T> out) {
   Plane<T> eroded(in.height, in.width);
-  spread_by_disc<T>(in, radius, threads, eroded, [](T a, T b) { return a < b ? a : b; });
-  spread_by_disc<T>(eroded, radius, threads, out, [](T a, T b) { return a > b ? a : b; });
+  spread_by_disc<T>(in, radius, false, threads, eroded);
+  spread_by_disc<T>(eroded, radius, true, threads, out);
 }
 
 template void open_by_disc(View<const std::uint8_t>, int, int, View<std::uint8_t>);
+template void open_by_disc(View<const std::uint16_t>, int, int, View<std::uint16_t>);
 template void open_by_disc(View<const float>, int, int, View<float>);
 
 }  // namespace rf

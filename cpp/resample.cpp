@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "levels.hpp"
 #include "parallel.hpp"
 
 namespace rf {
@@ -98,21 +99,22 @@ void resample(Mask in, Box from, int threads, View<std::uint8_t> out) {
 }
 
 void resample(const Photograph& in, Box from, int threads, View<std::uint16_t> out) {
-  with_levels(in, [&](auto level) {
-    const auto add_row = [&, level](int y, float weight, float* __restrict sums) {
-      if (in.is_packed()) {
-        return add_scaled(in.packed_row(y) + 3 * from.left, 3 * from.width(), weight, sums,
-                          [](std::uint8_t value) { return float(std::uint16_t(value * 257)); });
-      }
-      for (int x = from.left; x < from.right; ++x) {
-        for (int channel = 0; channel < 3; ++channel) *sums++ += weight * int(level(y, x, channel));
-      }
-    };
-    resample_rows<3>(
-        from, out.height, out.width / 3, threads, add_row, [&](int y, const auto& row) {
-          std::ranges::transform(
-              row, out.row(y), [](float value) { return std::clamp(int(value + 0.5f), 0, 65535); });
-        });
+  const auto add_row = [&](int y, float weight, float* sums) {
+    if (in.is_packed()) {
+      return add_scaled(in.packed_row(y) + 3 * from.left, 3 * from.width(), weight, sums,
+                        [](std::uint8_t value) { return float(std::uint16_t(value * 257)); });
+    }
+    constexpr int kChunk = 512;
+    std::uint16_t levels[3 * kChunk];
+    for (int x = 0; x < from.width(); x += kChunk) {
+      const int count = std::min(kChunk, from.width() - x);
+      read_rgb_levels(in, y, from.left + x, count, levels);
+      add_scaled(levels, 3 * count, weight, sums + 3 * x, std::identity{});
+    }
+  };
+  resample_rows<3>(from, out.height, out.width / 3, threads, add_row, [&](int y, const auto& row) {
+    std::ranges::transform(row, out.row(y),
+                           [](float value) { return std::clamp(int(value + 0.5f), 0, 65535); });
   });
 }
 

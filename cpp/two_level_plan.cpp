@@ -70,12 +70,13 @@ struct Demand {
 
 std::optional<TwoLevelPlan> plan_two_level(const Kernels& kernels) {
   std::vector<std::vector<Levels>> levels(kernels.scales);
-  int largest_trench = 0;
+  int largest_trench = 0, largest_support = 1;
   for (int scale = 0; scale < kernels.scales; ++scale) {
     for (int angle = 0; angle < kernels.angles; ++angle) {
       auto found = levels_of(kernels.at(scale, angle));
       if (!found) return std::nullopt;
       largest_trench = std::max(largest_trench, area(found->trench));
+      largest_support = std::max(largest_support, area(found->support));
       levels[scale].push_back(std::move(*found));
     }
   }
@@ -87,7 +88,7 @@ std::optional<TwoLevelPlan> plan_two_level(const Kernels& kernels) {
                    [&](auto& a, auto& b) { return total_trench(a) < total_trench(b); });
 
   const int size = kernels.size;
-  TwoLevelPlan plan{kernels.scales, kernels.angles, size, 0, true, {}, {}, {}};
+  TwoLevelPlan plan{kernels.scales, kernels.angles, size, 0, true, largest_support, {}, {}, {}};
   if (largest_trench > kShortUnsignedPixels) {
     // Thin rims take fewer terms than the edges of whole trenches, and thick ones more.
     int edges = 0;

@@ -19,6 +19,7 @@ struct TwoLevelPlan {
   int scales, angles, size;
   int running_trenches;
   bool fits_short_lanes;  // for 8-bit pixels
+  int largest_support;
   std::vector<Partial> partials;
   std::vector<Sum> sums;  // in the order of `regions`; added terms first
   std::vector<simd::RegionSum> regions;

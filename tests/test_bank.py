@@ -89,7 +89,26 @@ def test_dark_uint16_is_not_rescaled(photo):
     assert_matches_reference(photo[200:260, 200:260, 1].astype(np.uint16), PAPER)
 
 
-@pytest.mark.parametrize("scale", [np.uint8(1), np.uint16(257), np.float32(1 / 255)])
+@pytest.mark.parametrize("sizes", [([1, 3], 17, 11), ([5, 9], 51, 33, 2), (2, 81, 41, 1)])
+@pytest.mark.parametrize("share", [0.03, 0.5, 1])
+def test_floats_at_the_limits_of_overshoot(simd, sizes, share):
+    gray = np.where(np.random.default_rng(0).random((5, 40)) < share, 1.25, -0.25)
+    assert_matches_reference(gray, rf.dolph_chebyshev_bank(*sizes))
+
+
+@pytest.mark.parametrize("scale", [np.uint16(257), np.float32(1 / 255), 1 / 255])
+def test_8_bit_pictures_in_other_units(simd, photo, scale):
+    gray = photo[100:200, :, 1] * scale
+    expected = rf.oriented_response(photo[100:200, :, 1], PAPER)
+    assert np.array_equal(rf.oriented_response(gray, PAPER), expected)
+    gray[-1, -1] += (
+        100 if gray.dtype == np.uint16 else 0.002
+    )  # the last pixel alone is finer than 8 bits
+    assert not np.array_equal(rf.oriented_response(gray, PAPER), expected)
+    assert_matches_reference(gray, PAPER)
+
+
+@pytest.mark.parametrize("scale", [np.uint8(1), np.uint16(256), np.float32(1 / 256)])
 def test_bits_do_not_depend_on_threads(simd, photo, scale):
     gray = photo[..., 1] * scale
     alone = rf.oriented_response(gray, PAPER, threads=1)

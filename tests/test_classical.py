@@ -13,7 +13,7 @@ from retina_filters.classical.clustering import fuzzy_c_means, histogram, k_mean
 from retina_filters.classical.svm import SvmModel
 from retina_filters.files.write import write_image
 from retina_filters.matched import line_offsets
-from retina_filters.methods import shipped
+from retina_filters.model_loading import model_path
 from retina_filters.training.svm import fit_svm, tabulate
 from strategies import generators, images, masks, shapes
 from test_runtime import python
@@ -22,7 +22,7 @@ CLASSICAL = ["kmeans", "fcm", "svm", "kmeans-svm"]
 
 
 @given(st.data(), shapes(), st.integers(1, 6))
-def test_colour_field_of_view(source, shape, dimming):
+def test_colour_field_of_view(simd, source, shape, dimming):
     rgb = source.draw(images((*shape, 3), [np.uint8])) // dimming
     assert np.array_equal(rf.detect_fov(rgb, "color").mask, reference.colour_fov(rgb))
 
@@ -36,7 +36,7 @@ def test_border_reflection(source, shape, depth):
 
 
 @given(shapes().flatmap(images), st.integers(1, 7))
-def test_opening_and_top_hat(gray, radius):
+def test_opening_and_top_hat(simd, gray, radius):
     expected = to_unit(gray) - reference.opening(to_unit(gray), radius)
     np.testing.assert_allclose(rf.top_hat(gray, radius=radius), expected, atol=1e-6)
     if gray.dtype == np.uint8:
@@ -51,7 +51,7 @@ def test_island_removal(mask, least):
 
 
 @settings(max_examples=30)
-@given(st.data(), shapes(), st.sampled_from([3, 7, 15]), st.integers(1, 12))
+@given(st.data(), shapes(), st.sampled_from([3, 7, 15]), st.integers(1, 12) | st.just(70))
 def test_continual_line_detector(simd, source, shape, length, angles):
     grey = source.draw(images(shape, [np.uint8]))
     expected = reference.continual_line_response(grey, line_offsets(length, angles))
@@ -146,7 +146,7 @@ def test_bright_vessels(photo):
 def test_a_model_must_suit_its_method(photo):
     for method, kind in (("svm", "unet"), ("unet", "svm"), ("kmeans", "svm")):
         with pytest.raises(ValueError, match="model; got"):
-            rf.segment(photo, method, model=shipped(kind))
+            rf.segment(photo, method, model=model_path(None, kind))
 
 
 def test_the_svm_runs_without_scikit_learn():

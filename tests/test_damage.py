@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import retina_filters as rf
 from strategies import generators, images, masks, shapes
 from test_files import DEEP, LOSSLESS, LOSSY
+from test_stored import STORED
 
 WRITERS = [
     *LOSSLESS.values(),
@@ -57,3 +58,15 @@ def test_any_picture_with_any_field_of_view(source, shape, method):
     assert np.isfinite(found.quality.sharpness)
     assert 0 <= rf.measure(found.mask, fov=found.fov).density <= 1
     assert 0 <= rf.enhance(img, fov=fov).min() <= rf.enhance(img, fov=fov).max() <= 1
+
+
+@settings(max_examples=300)
+@given(generators, st.sampled_from([np.s_[:60], np.s_[-250:], np.s_[:]]))
+def test_a_model_with_changed_bytes_is_refused_or_unharmed(tmp_path, random, part):
+    path = STORED / "unet-v1.rfmodel"
+    data = np.fromfile(path, np.uint8)
+    data[part][random.integers(data[part].size, size=2)] = random.integers(256, size=2)
+    data.tofile(tmp_path / "damaged")
+    with contextlib.suppress(ValueError):
+        found, sound = rf.load_model(tmp_path / "damaged"), rf.load_model(path)
+        assert vars(found).items() <= vars(sound).items()

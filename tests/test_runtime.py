@@ -52,6 +52,20 @@ def test_many_python_threads_share_a_bank(photo):
         assert np.array_equal(result, rf.oriented_response(crop, bank))
 
 
+def test_many_python_threads_do_all_kinds_of_work(photo):
+    def work(index):
+        img = photo[: 200 + 40 * (index % 4), :300]
+        found = rf.segment(img, ["unet", "kmeans", "svm"][index % 3], threads=1 + index % 2)
+        return (
+            found.mask.tobytes(),
+            rf.enhance(img).tobytes(),
+            rf.measure(found.mask, fov=None).length_px,
+        )
+
+    with ThreadPoolExecutor(12) as pool:
+        assert list(pool.map(work, range(12))) == list(map(work, range(12)))
+
+
 @needs_openmp
 def test_openmp_limits_are_obeyed_and_left_alone(photo):
     with threadpool_limits(1):

@@ -48,6 +48,14 @@ def test_agrees_with_scikit_learn(random, kind):
     )
 
 
+@given(st.data(), shapes(), st.sampled_from([1, 255]))
+def test_counts_match_reference(source, shape, true_byte):
+    found, truth, fov = (source.draw(masks(shape)) for _ in range(3))
+    scores = rf.evaluate((found * np.uint8(true_byte)).view(bool), truth, fov=fov)
+    counts = np.bincount((2 * ~found + ~truth)[fov], minlength=4)
+    assert astuple(scores)[9:13] == tuple(counts)
+
+
 @pytest.mark.parametrize("kind", MAPS)
 def test_pooling_agrees_with_scoring_all_pixels(kind):
     random = np.random.default_rng(0)

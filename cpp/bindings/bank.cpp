@@ -28,13 +28,13 @@ std::unique_ptr<Bank> make_bank(const Array<double>& kernels) {
   return without_gil([&] { return std::make_unique<Bank>(std::move(copy)); });
 }
 
-template <class Value, simd::Sample kSample>
+template <class Value>
 Array<float> respond(const Bank& bank, const Array<Value>& grey,
                      const std::optional<Array<bool>>& wanted, int threads) {
   const auto pixels = view(grey);
   const Mask mask = view_like(wanted, pixels);
   return produce<float>(
-      pixels, [&](auto out) { bank.respond({pixels.data, kSample}, mask, threads, out); });
+      pixels, [&](auto out) { bank.respond({pixels.data, kSampleOf<Value>}, mask, threads, out); });
 }
 
 }  // namespace
@@ -46,9 +46,9 @@ void bind_bank(py::module_& module) {
       .def(py::init(&make_bank))
       .def_property_readonly("is_two_level", &Bank::is_two_level)
       .def_property_readonly("radius", &Bank::radius)
-      .def("respond", respond<std::uint8_t, simd::Sample::kUint8>)
-      .def("respond", respond<std::uint16_t, simd::Sample::kUint16>)
-      .def("respond", respond<float, simd::Sample::kFloat32>);
+      .def("respond", respond<std::uint8_t>)
+      .def("respond", respond<std::uint16_t>)
+      .def("respond", respond<float>);
 }
 
 }  // namespace rf::bindings

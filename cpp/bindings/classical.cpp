@@ -8,12 +8,12 @@
 namespace rf::bindings {
 namespace {
 
-template <class Value, simd::Sample kSample>
+template <class Value>
 Array<float> frangi_of(const Array<Value>& grey, const std::vector<double>& sigmas, double beta,
                        double gamma, bool bright_vessels, int threads) {
   const auto in = view(grey);
   return produce<float>(in, [&](View<float> out) {
-    frangi({in.data, kSample}, sigmas, {beta, gamma, bright_vessels}, threads, out);
+    frangi({in.data, kSampleOf<Value>}, sigmas, {beta, gamma, bright_vessels}, threads, out);
   });
 }
 
@@ -26,10 +26,11 @@ Array<Value> opened(const Array<Value>& grey, int radius, int threads) {
 }  // namespace
 
 void bind_classical(py::module_& module) {
-  module.def("frangi", frangi_of<std::uint8_t, simd::Sample::kUint8>);
-  module.def("frangi", frangi_of<std::uint16_t, simd::Sample::kUint16>);
-  module.def("frangi", frangi_of<float, simd::Sample::kFloat32>);
+  module.def("frangi", frangi_of<std::uint8_t>);
+  module.def("frangi", frangi_of<std::uint16_t>);
+  module.def("frangi", frangi_of<float>);
   module.def("open_by_disc", opened<std::uint8_t>);
+  module.def("open_by_disc", opened<std::uint16_t>);
   module.def("open_by_disc", opened<float>);
   module.def(
       "reflect_border", [](const Array<std::uint8_t>& grey, const Array<bool>& mask, int depth) {
@@ -41,6 +42,7 @@ void bind_classical(py::module_& module) {
                                            const Array<std::int32_t>& offsets, int threads) {
     const auto in = view(grey);
     const auto lines = view(offsets);
+    require(lines.height <= simd::kMostAngles, "too many angles");
     return produce<float>(in, [&](auto out) { continual_line_response(in, lines, threads, out); });
   });
   module.def("look_up", [](const Array<float>& table, float reach, const Array<float>& first,

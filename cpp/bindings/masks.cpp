@@ -1,6 +1,7 @@
 #include "bindings/arrays.hpp"
 #include "cal.hpp"
 #include "centreline.hpp"
+#include "confusion.hpp"
 #include "morphology.hpp"
 #include "skeleton.hpp"
 #include "threshold.hpp"
@@ -53,6 +54,14 @@ void bind_masks(py::module_& module) {
     const Mask inside = view_like(region, wanted);
     const Cal scores = without_gil([&] { return cal(found, wanted, inside, threads); });
     return std::tuple(scores.connectivity, scores.area, scores.length, scores.cl_dice);
+  });
+  module.def("confusion", [](const Array<bool>& prediction, const Array<bool>& truth,
+                             const Array<bool>& region) {
+    const Mask inside = view(region);
+    const Mask found = view_like(prediction, inside), wanted = view_like(truth, inside);
+    const auto [hits, alarms, misses, rest] =
+        without_gil([&] { return confusion(found, wanted, inside); });
+    return std::tuple(hits, alarms, misses, rest);
   });
   module.def("bounds", [](const Array<bool>& mask) {
     const Mask inside = view(mask);

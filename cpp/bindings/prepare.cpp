@@ -1,5 +1,6 @@
 #include "bindings/arrays.hpp"
 #include "contrast.hpp"
+#include "overlay.hpp"
 #include "resample.hpp"
 
 namespace rf::bindings {
@@ -59,6 +60,18 @@ void bind_prepare(py::module_& module) {
         without_gil([&] { resample(in, from, threads, out, to); });
       },
       arg("plane"), arg("source"), arg("target").noconvert(), arg("destination"), arg("threads"));
+  module.def("overlay", [](const py::object& source, const Array<bool>& mask,
+                           std::array<std::uint8_t, 3> colour, int threads) {
+    const Photograph photo = photograph(source);
+    const Mask marks = view_like(mask, photo);
+    Array<std::uint8_t> rgb({photo.height, photo.width, 3});
+    const View<std::uint8_t> out{rgb.mutable_data(), photo.height, 3 * photo.width};
+    without_gil([&] {
+      to_rgb(photo, threads, out);
+      paint_mask(marks, colour, out);
+    });
+    return rgb;
+  });
   module.def("log_contrast",
              [](const Array<std::uint16_t>& rgb, const Array<bool>& mask, int threads) {
                const auto in = interleaved(rgb);

@@ -14,6 +14,25 @@ void grey_row(const uint8_t* __restrict rgb, const uint32_t* weights, int count,
   }
 }
 
+void lit_row(const uint16_t* __restrict rgb, int count, uint8_t* __restrict out) {
+  constexpr int kLeastMean = 40 * 257, kLeastDifferences = 50 * 257;
+  for (int i = 0; i < count; ++i) {
+    const uint16_t red = rgb[3 * i], green = rgb[3 * i + 1], blue = rgb[3 * i + 2];
+    // The three pairwise differences sum to twice the range.
+    const uint16_t range = larger(red, larger(green, blue)) - smaller(red, smaller(green, blue));
+    out[i] = (red + green + blue > 3 * kLeastMean) | (range > kLeastDifferences / 2);
+  }
+}
+
+bool exact_bytes_row(const float* __restrict units, int count, uint8_t* __restrict out) {
+  int inexact = 0;
+  for (int i = 0; i < count; ++i) {
+    out[i] = int(units[i] * 255 + 0.5f);
+    inexact |= __builtin_fabsf(units[i] * 255 - out[i]) > 6e-5f;
+  }
+  return !inexact;
+}
+
 // Weights are multiples of 1/256, so every product is exact with or without fused multiply-add.
 void blend_row(const uint32_t* __restrict corners, const float* __restrict across, float down,
                int count, uint8_t* __restrict out) {

@@ -16,6 +16,7 @@ struct Source {
   int width, radius;
   const int* rows;     // padded row -> image row
   const int* columns;  // padded column -> image column
+  float fixed_one;     // what 1.0 becomes where floats are summed as integers
 };
 
 // A rectangle of output, in image coordinates. `out` is the image's first pixel.
@@ -85,6 +86,8 @@ struct FrangiScale {
 // Floats that `frangi_row` may touch past the end of each row, its three of scratch included.
 constexpr int kFrangiSlack = 32;
 
+constexpr int kMostAngles = 1024;  // of the line detector
+
 struct Table {
   const char* name;
   int vector_bytes;
@@ -108,6 +111,17 @@ struct Table {
   // The first of `angles` lines, each `length` offsets, with the largest sum. Reads whole strips.
   void (*brightest_line_row)(const uint16_t* centre, const int32_t* offsets, int angles, int length,
                              int count, uint16_t* direction);
+  // Along each pixel's own line, the sum and the count of the pixels that share its direction.
+  // Reads and writes whole vectors.
+  void (*continual_line_row)(const uint16_t* centre, const uint16_t* direction,
+                             const int32_t* offsets, int length, int count, uint16_t* sums,
+                             uint16_t* counts);
+  // The second paper's field of view, from interleaved levels: bright enough, or colourful enough.
+  void (*lit_row)(const uint16_t* rgb, int count, uint8_t* out);
+  // The largest, or the smallest, of three rows at each pixel.
+  void (*extreme_of_three)(Sample, bool largest, const void* const* rows, int count, void* out);
+  // Rounds 0-1 units to 8 bits; false if that changed any by more than a float's own rounding.
+  bool (*exact_bytes_row)(const float* units, int count, uint8_t* out);
 };
 
 extern const Table baseline, avx2, avx512, emulated512;

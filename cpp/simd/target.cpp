@@ -2,6 +2,7 @@
 #include "simd/fourier.hpp"
 #include "simd/frangi.hpp"
 #include "simd/line_detector.hpp"
+#include "simd/opening.hpp"
 #include "simd/pointwise.hpp"
 #include "simd/two_level.hpp"
 
@@ -22,6 +23,10 @@ const Table RF_TARGET = {
     .read_units = read_units,
     .frangi_row = frangi_row,
     .brightest_line_row = brightest_line_row,
+    .continual_line_row = continual_line_row,
+    .lit_row = lit_row,
+    .extreme_of_three = extreme_of_three,
+    .exact_bytes_row = exact_bytes_row,
 };
 
 }  // namespace rf::simd

@@ -168,7 +168,7 @@ struct TwoLevelStrip {
       const int32_t next = offsets[i] + strides[i], start = starts[i];
       return next == ends[i] ? start : next;
     };
-    const float unit = unit_of(source.sample) / program.scales;
+    const float unit = unit_of(source.sample) / source.fixed_one / program.scales;
 
     // The input runs a row ahead: a misaligned load of freshly stored lanes would stall.
     read_row(source, tile.top, tile.left, program.input_width, ring + offsets[0]);

@@ -84,9 +84,13 @@ RF_INLINE void read_row_as(const Source& source, int row, int first, int count,
   const int begin = smaller(count, larger(0, source.radius - first));
   const int end = larger(begin, smaller(count, source.width + source.radius - first));
   const int shift = first - source.radius;
-  for (int i = 0; i < begin; ++i) out[i] = Out(line[source.columns[first + i]]);
-  for (int i = begin; i < end; ++i) out[i] = Out(line[shift + i]);
-  for (int i = end; i < count; ++i) out[i] = Out(line[source.columns[first + i]]);
+  const auto convert = [one = source.fixed_one](Pixel pixel) {
+    constexpr bool kToFixedPoint = Pixel(0.5) != 0 && Out(0.5) == 0;
+    return kToFixedPoint ? Out(int32_t(pixel * one + 0.5f)) : Out(pixel);
+  };
+  for (int i = 0; i < begin; ++i) out[i] = convert(line[source.columns[first + i]]);
+  for (int i = begin; i < end; ++i) out[i] = convert(line[shift + i]);
+  for (int i = end; i < count; ++i) out[i] = convert(line[source.columns[first + i]]);
   // Tiles are read downwards, a stride that hardware prefetchers lose at page boundaries.
   const Pixel* ahead = pixels + ptrdiff_t{source.rows[row + 2]} * source.width;
   for (int i = begin; i < end; i += 64 / sizeof(Pixel)) __builtin_prefetch(ahead + shift + i);

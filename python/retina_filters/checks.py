@@ -1,11 +1,12 @@
 """Checks on arguments, with messages that name the argument and what was received."""
 
-import math
 from collections.abc import Collection
 from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+HUGE = 1e30  # stands for no limit, and leaves room to square a number or hold it in a float32
 
 
 def whole_number(name: str, value: object, least: int, most: int) -> int:
@@ -16,10 +17,10 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
     return int(value)
 
 
-def real_number(name: str, value: object, least: float, most: float = math.inf) -> float:
+def real_number(name: str, value: object, least: float, most: float = HUGE) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number; got {value!r}")
-    if not (math.isfinite(value) and least <= float(value) <= most):
+    if not least <= (value if isinstance(value, int) else float(value)) <= most:
         raise ValueError(f"{name} must be a finite number from {least} to {most}; got {value!r}")
     return float(value)
 
@@ -37,7 +38,7 @@ def truth_value(name: str, value: object) -> bool:
     return bool(value)
 
 
-def number_list(name: str, value: ArrayLike, least: float, most: float = math.inf) -> list[float]:
+def number_list(name: str, value: ArrayLike, least: float, most: float = HUGE) -> list[float]:
     """One number, or a sequence of one or more."""
     values = np.atleast_1d(value)
     if values.dtype.kind not in "uif":

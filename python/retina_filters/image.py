@@ -46,7 +46,8 @@ def check_size(name: str, height: int, width: int) -> None:
 def as_photograph(image: ArrayLike, name: str = "img") -> Photograph:
     """Check a whole photograph. Alpha is dropped, and a uint16 one may hold 12 bits."""
     pixels = _check_values(name, _colours(name, image))
-    return Photograph(pixels, bool(pixels.dtype == np.uint16 and pixels.max() <= 4095))
+    is_12_bit = pixels.dtype == np.uint16 and all(band.max() <= 4095 for band in _bands(pixels))
+    return Photograph(pixels, is_12_bit)
 
 
 def as_grey(image: ArrayLike, name: str = "gray") -> Image:
@@ -98,6 +99,13 @@ def _as_array(name: str, array: ArrayLike) -> Image:
     return values
 
 
+def _bands(pixels: Image) -> list[Image]:
+    """Slices that fit in the cache, so that a second pass over each is nearly free."""
+    along = pixels if abs(pixels.strides[0]) >= abs(pixels.strides[1]) else pixels.swapaxes(0, 1)
+    rows = 1 + 2**18 // along[0].nbytes
+    return [along[start : start + rows] for start in range(0, len(along), rows)]
+
+
 def _colours(name: str, image: ArrayLike) -> Image:
     pixels = _as_array(name, image)
     shape = pixels.shape
@@ -120,7 +128,8 @@ def _check_values(name: str, pixels: Image) -> Image:
         raise TypeError(f"{name} must be uint8, uint16 or float; got dtype {pixels.dtype}")
     pixels = pixels.astype(f"{kind}{max(size, 4) if kind == 'f' else size}", copy=False)
     if kind == "f":
-        low, high = pixels.min(), pixels.max()
+        extremes = np.array([(band.min(), band.max()) for band in _bands(pixels)])
+        low, high = extremes.min(), extremes.max()
         if not (np.isfinite(low) and np.isfinite(high)):
             raise ValueError(f"{name} must be finite; got NaN or infinite values")
         if low < -FLOAT_SLACK or high > 1 + FLOAT_SLACK:

@@ -44,7 +44,7 @@ def gabor_bank(
         envelope = np.exp(-(across**2 + (aspect * along) ** 2) / (2 * sigma**2))
         return np.cos(2 * np.pi * across / (fixed or 3.6 * sigma)), envelope
 
-    return _bank(scales, angles, math.ceil(2.5 * max(scales) / aspect), kernel)
+    return _bank("aspect", scales, angles, math.ceil(2.5 * max(scales) / aspect), kernel)
 
 
 def gaussian_bank(sigmas: ArrayLike = 2.0, *, length: float = 9, angles: int = 12) -> FilterBank:
@@ -56,7 +56,7 @@ def gaussian_bank(sigmas: ArrayLike = 2.0, *, length: float = 9, angles: int = 1
         support = (abs(across) <= 3 * sigma + TIE_SLACK) & (abs(along) <= length / 2 + TIE_SLACK)
         return np.exp(-(across**2) / (2 * sigma**2)), support.astype(np.float64)
 
-    return _bank(scales, angles, int(math.hypot(3 * max(scales), length / 2)), kernel)
+    return _bank("length", scales, angles, int(math.hypot(3 * max(scales), length / 2)), kernel)
 
 
 def line_bank(length: int = 15, *, angles: int = 12) -> FilterBank:
@@ -84,6 +84,7 @@ def line_offsets(length: int, angles: int) -> NDArray[np.int32]:
 
 
 def _bank(
+    extent_name: str,
     scales: list[float],
     angles: int,
     radius: int,
@@ -91,7 +92,7 @@ def _bank(
 ) -> FilterBank:
     """`kernel` gives a bright line's profile, and the window in which to match it."""
     angles = whole_number("angles", angles, 1, MOST_KERNELS)
-    check_bank_size("sigmas and angles", len(scales) * angles, 2 * radius + 1)
+    check_bank_size(f"sigmas, {extent_name} and angles", len(scales) * angles, 2 * radius + 1)
     y, x = np.mgrid[-radius : radius + 1, -radius : radius + 1]
     kernels = np.empty((len(scales), angles, *y.shape))
     for scale, index in np.ndindex(len(scales), angles):

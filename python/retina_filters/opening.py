@@ -12,10 +12,10 @@ from retina_filters.runtime import thread_count
 def top_hat(gray: ArrayLike, *, radius: int = 5, threads: int | None = None) -> FloatImage:
     """What is bright and narrower than a disc: the picture less its opening, in 0-1 units."""
     pixels = as_grey(gray)
-    if pixels.dtype.kind == "u":
-        pixels = np.divide(pixels, np.iinfo(pixels.dtype).max, dtype=np.float32)
     opened = _core.open_by_disc(
         pixels, whole_number("radius", radius, 1, 255), thread_count(threads)
     )
     np.subtract(pixels, opened, out=opened)
-    return opened
+    if pixels.dtype.kind == "f":
+        return opened
+    return np.multiply(opened, np.float32(1 / np.iinfo(pixels.dtype).max), dtype=np.float32)

@@ -4,8 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from retina_filters import _core
+from retina_filters.checks import whole_number
 from retina_filters.image import Mask, Photograph, as_mask, as_photograph
 from retina_filters.resample import resized, whole
+from retina_filters.runtime import thread_count
 
 VESSEL = (0, 255, 200)
 # Okabe and Ito's hues, which colour-blind readers can tell apart.
@@ -13,12 +15,18 @@ HIT, FALSE_ALARM, MISS = (255, 255, 255), (230, 159, 0), (86, 180, 233)
 
 
 def overlay(
-    img: ArrayLike, mask: ArrayLike, *, colour: tuple[int, int, int] = VESSEL
+    img: ArrayLike,
+    mask: ArrayLike,
+    *,
+    colour: tuple[int, int, int] = VESSEL,
+    threads: int | None = None,
 ) -> NDArray[np.uint8]:
-    """The photograph as (H, W, 3) uint8, with the mask painted on it."""
-    picture = _as_rgb(img)
-    picture[as_mask(mask, shape=picture.shape[:2])] = colour
-    return picture
+    """The photograph as (H, W, 3) uint8, with the mask painted on it. `colour` is RGB in 0-255."""
+    if np.shape(colour) != (3,):
+        raise ValueError(f"colour must be red, green and blue; got {colour!r}")
+    levels = [whole_number("colour", level, 0, 255) for level in colour]
+    photo = as_photograph(img)
+    return _core.overlay(photo, as_mask(mask, shape=photo.shape), levels, thread_count(threads))
 
 
 def preview(photo: Photograph, mask: Mask, threads: int, side: int = 1024) -> NDArray[np.uint8]:
@@ -28,24 +36,16 @@ def preview(photo: Photograph, mask: Mask, threads: int, side: int = 1024) -> ND
     picture = (_core.resample_photograph(photo, whole(mask), (height, width), threads) >> 8).astype(
         np.uint8
     )
-    cover = resized(mask, whole(mask), (height, width), threads)
-    touched = cover > 0
-    share = cover[touched][:, None]
-    picture[touched] = np.rint(picture[touched] * (1 - share) + share * VESSEL)
+    cover = resized(mask, whole(mask), (height, width), threads).ravel()
+    touched, pixels = np.flatnonzero(cover > 0), picture.reshape(-1, 3)
+    share = cover[touched, None]
+    pixels[touched] = np.rint(pixels.take(touched, axis=0) * (1 - share) + share * VESSEL)
     return picture
 
 
 def error_overlay(img: ArrayLike, found: Mask, truth: Mask, region: Mask) -> NDArray[np.uint8]:
     """White for hits, orange for false alarms and blue for misses, on the dimmed photograph."""
-    picture = _as_rgb(img) // np.uint8(3)
+    picture = overlay(img, np.zeros_like(found), threads=1) // np.uint8(3)
     for pixels, colour in ((truth, MISS), (found, FALSE_ALARM), (found & truth, HIT)):
         picture[pixels & region] = colour
     return picture
-
-
-def _as_rgb(img: ArrayLike) -> NDArray[np.uint8]:
-    photo = as_photograph(img)
-    pixels = photo.pixels
-    if photo.white != 255:
-        pixels = (pixels * np.float32(255 / photo.white)).clip(0, 255).round()
-    return np.array(np.broadcast_to(np.atleast_3d(pixels), (*photo.shape, 3)), np.uint8, order="C")

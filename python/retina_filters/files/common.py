@@ -4,6 +4,7 @@ Pillow would cut 16-bit colour to 8 bits, and OpenCV cannot tell a size without 
 """
 
 import io
+from typing import BinaryIO
 
 import cv2
 import numpy as np
@@ -34,7 +35,8 @@ PARSERS = (
 )
 
 
-def decode(data: bytes) -> Image:
+def decode(stream: BinaryIO) -> Image:
+    data = stream.read()
     header = _header(data)
     check_size("the picture", header.height, header.width)
     if getattr(header, "is_animated", False):
@@ -55,7 +57,7 @@ def _decode_with_opencv(data: bytes) -> tuple[Image, bytes]:
         raise ValueError("its data is truncated or damaged")
     if pixels.ndim == 3:
         order = cv2.COLOR_BGR2RGB if pixels.shape[2] == 3 else cv2.COLOR_BGRA2RGBA
-        cv2.cvtColor(pixels, order, dst=pixels)
+        pixels = cv2.cvtColor(pixels, order)
     metadata = {int(kind): block.tobytes() for kind, block in zip(kinds, blocks, strict=True)}
     return pixels, metadata.get(cv2.IMAGE_METADATA_EXIF, b"")
 

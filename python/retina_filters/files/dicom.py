@@ -1,6 +1,6 @@
 """DICOM photographs. Only pixels leave this module, never a tag."""
 
-import io
+from typing import BinaryIO
 
 import imagecodecs
 import numpy as np
@@ -18,8 +18,8 @@ YBR = ("YBR_FULL", "YBR_FULL_422")
 READABLE = ("RGB", "MONOCHROME1", "MONOCHROME2", "PALETTE COLOR", "YBR_ICT", "YBR_RCT", *YBR)
 
 
-def decode(data: bytes) -> Image:
-    dataset = pydicom.dcmread(io.BytesIO(data))
+def decode(stream: BinaryIO) -> Image:
+    dataset = pydicom.dcmread(stream)
     if "PixelData" not in dataset:
         raise ValueError("the DICOM data holds no picture, or is truncated")
     check_size("the picture", dataset.Rows, dataset.Columns)

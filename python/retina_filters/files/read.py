@@ -1,8 +1,10 @@
 """Files to arrays. The format is told from the content, never from the name."""
 
 import gzip
+import io
 import os
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -80,29 +82,30 @@ def _decode(path: str | os.PathLike[str]) -> Image:
         raise TypeError(f"path must be a string or a path; got {type(path).__name__}")
     if Path(path).stat().st_size > MOST_BYTES:
         raise ValueError(f"cannot read {path}: it is larger than {MOST_BYTES / 1e9} GB")
-    data = Path(path).read_bytes()
-    try:
-        if data.startswith(b"\x1f\x8b"):
-            with gzip.open(path) as unpacked:
-                data = unpacked.read(MOST_BYTES)
-        return _decode_bytes(data)
-    except (ImportError, MemoryError):
-        raise
-    except Exception as error:  # each decoder has exceptions of its own
-        cause = error if type(error) is ValueError else f"it is truncated or damaged ({error})"
-        raise ValueError(f"cannot read {path}: {cause}") from error
+    with Path(path).open("rb") as file:
+        try:
+            if file.peek().startswith(b"\x1f\x8b"):
+                return _decode_stream(io.BytesIO(gzip.GzipFile(fileobj=file).read(MOST_BYTES)))
+            return _decode_stream(file if file.seekable() else io.BytesIO(file.read(MOST_BYTES)))
+        except (ImportError, MemoryError):
+            raise
+        except Exception as error:  # each decoder has exceptions of its own
+            cause = error if type(error) is ValueError else f"it is truncated or damaged ({error})"
+            raise ValueError(f"cannot read {path}: {cause}") from error
 
 
-def _decode_bytes(data: bytes) -> Image:
-    if not data:
+def _decode_stream(stream: BinaryIO) -> Image:
+    start = stream.read(132)
+    stream.seek(0)
+    if not start:
         raise ValueError("the file is empty")
-    if data[128:132] == b"DICM":
+    if start[128:] == b"DICM":
         from retina_filters.files.dicom import decode
-    elif data.startswith(TIFF_SIGNATURES):
+    elif start.startswith(TIFF_SIGNATURES):
         from retina_filters.files.tiff import decode
     else:
         from retina_filters.files.common import decode
-    pixels = decode(data)
+    pixels = decode(stream)
     if pixels.size == 0:
         raise ValueError("it holds no pixels")
     return pixels

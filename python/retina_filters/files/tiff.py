@@ -1,6 +1,6 @@
 """TIFF, through tifffile: OpenCV misreads planar and semi-transparent files."""
 
-import io
+from typing import BinaryIO
 
 import numpy as np
 import tifffile
@@ -12,8 +12,8 @@ from retina_filters.image import Image, check_size
 READABLE = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.RGB, PHOTOMETRIC.PALETTE)
 
 
-def decode(data: bytes) -> Image:
-    with tifffile.TiffFile(io.BytesIO(data)) as tiff:
+def decode(stream: BinaryIO) -> Image:
+    with tifffile.TiffFile(stream) as tiff:
         if not tiff.series:
             raise ValueError("the TIFF data is truncated or damaged")
         page = tiff.series[0].keyframe
@@ -24,7 +24,7 @@ def decode(data: bytes) -> Image:
         if not (is_jpeg or page.photometric in READABLE):
             raise ValueError(f"its colour space, {PHOTOMETRIC(page.photometric).name}, is not RGB")
         pieces = list(zip(page.dataoffsets, page.databytecounts, strict=True))
-        if not pieces or any(start + size > len(data) for start, size in pieces):
+        if not pieces or any(start + size > tiff.filehandle.size for start, size in pieces):
             raise ValueError("the TIFF data is truncated")
         pixels = page.asarray(squeeze=False, maxworkers=1)
         palette = page.colormap

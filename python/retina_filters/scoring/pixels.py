@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from retina_filters.checks import one_of, real_number
+from retina_filters import _core
+from retina_filters.checks import HUGE, one_of, real_number
 from retina_filters.fov import FovLike, fov_mask
 from retina_filters.image import FLOAT_SLACK, Image, Mask, as_mask, as_plane
 from retina_filters.scoring.ranking import Curves, Ranking
@@ -74,13 +75,10 @@ def evaluate(
     region = np.ones(label.shape, bool) if fov is None else fov_mask(fov, label.shape)
     values = as_mask_or_map(prediction, label.shape)
     found, cut = binarise(values, region, threshold)
-    vessel, background = region & label, region & ~label
-    ranking = None if cut is None else Ranking.of_pixels(values[background], values[vessel])
-    hits, alarms = int(np.count_nonzero(found & vessel)), int(np.count_nonzero(found & background))
-    misses = int(np.count_nonzero(vessel)) - hits
-    return from_counts(
-        hits, alarms, misses, int(np.count_nonzero(background)) - alarms, cut, ranking
-    )
+    ranking = None
+    if cut is not None:
+        ranking = Ranking.of_pixels(values[region & ~label], values[region & label])
+    return from_counts(*_core.confusion(found, label, region), cut, ranking)
 
 
 def estimate_scores(
@@ -153,7 +151,7 @@ def binarise(
     if isinstance(threshold, str):
         one_of("threshold", threshold, ["otsu"])
     elif threshold is not None:
-        threshold = real_number("threshold", threshold, -math.inf)
+        threshold = real_number("threshold", threshold, -HUGE)
     if values.dtype == np.bool_:
         return values, None
     if isinstance(threshold, str):

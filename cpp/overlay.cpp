@@ -1,0 +1,30 @@
+#include "overlay.hpp"
+
+#include "levels.hpp"
+#include "parallel.hpp"
+#include "runs.hpp"
+
+namespace rf {
+
+void to_rgb(const Photograph& photo, int threads, View<std::uint8_t> picture) {
+  parallel_rows(picture.height, photo.width, threads, [&](int first, int last) {
+    std::vector<std::uint16_t> levels(picture.width);
+    for (int y = first; y < last; ++y) {
+      if (photo.is_packed()) {
+        std::copy_n(photo.packed_row(y), picture.width, picture.row(y));
+      } else {
+        read_rgb_levels(photo, y, 0, photo.width, levels.data());
+        round_to_bytes(levels.data(), picture.width, picture.row(y));
+      }
+    }
+  });
+}
+
+void paint_mask(Mask mask, std::array<std::uint8_t, 3> colour, View<std::uint8_t> picture) {
+  for (const Run& run : runs_of(mask)) {
+    std::uint8_t* row = picture.row(run.y);
+    for (int x = run.begin; x < run.end; ++x) std::memcpy(row + 3 * x, colour.data(), 3);
+  }
+}
+
+}  // namespace rf

@@ -1,0 +1,14 @@
+// Masks drawn over photographs. Pictures are 8-bit RGB, three bytes a pixel in each row.
+#pragma once
+
+#include <array>
+
+#include "image.hpp"
+
+namespace rf {
+
+void to_rgb(const Photograph& photo, int threads, View<std::uint8_t> picture);
+
+void paint_mask(Mask mask, std::array<std::uint8_t, 3> colour, View<std::uint8_t> picture);
+
+}  // namespace rf
