@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import retina_filters as rf
-from peers import BANK_PEERS
+from bank_peers import BANK_PEERS
 from retina_filters.enhance import PRESETS, bank_for
 from workloads import CORES, FRAMES, green, photograph
 

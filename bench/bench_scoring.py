@@ -4,9 +4,9 @@ import os
 
 import pytest
 import skimage.morphology
-from sklearn import metrics
 
 import retina_filters as rf
+from peers import scikit_learn_scores
 from reference.cal import cal
 from retina_filters.datasets.load import find_samples
 
@@ -37,10 +37,5 @@ def bench_cal(measure, case, who):
 @pytest.mark.parametrize("who", ["ours", "scikit-learn"])
 def bench_evaluate(measure, case, who):
     probability, label, fov = case
-
-    def with_scikit_learn():
-        truth, values = label[fov], probability[fov]
-        return metrics.confusion_matrix(truth, values > 0.5), metrics.roc_auc_score(truth, values)
-
-    ours = lambda: rf.evaluate(probability, label, fov=fov)  # noqa: E731
-    measure("evaluate with AUC", ours if who == "ours" else with_scikit_learn)
+    function = rf.evaluate if who == "ours" else scikit_learn_scores
+    measure("evaluate with AUC", lambda: function(probability, label, fov=fov))

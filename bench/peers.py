@@ -1,103 +1,70 @@
-"""Other libraries' ways to do the work of `oriented_response`, each tuned as an expert would."""
-
-from concurrent.futures import ThreadPoolExecutor
+"""The fastest ways that we know to do our other work with other libraries."""
 
 import cv2
+import diplib
 import numpy as np
-import onnxruntime
-import scipy.fft
-from onnx import TensorProto, helper, numpy_helper
+import skimage.morphology
+from sklearn import metrics
+
+GABOR = [
+    cv2.getGaborKernel((25, 25), 2.5, i * np.pi / 12, 9, 0.5, 0, cv2.CV_32F) for i in range(12)
+]
 
 
-def opencv(kernels, threads):
-    """filter2D does not use threads for kernels this large, so the kernels are shared out."""
-    kernels = kernels.astype(np.float32)
-    pool = ThreadPoolExecutor(threads)
-
-    def respond(gray):
-        image = gray.astype(np.float32) / 255
-        total = np.zeros_like(image)
-
-        def best_of(some):
-            best = cv2.filter2D(image, -1, some[0])
-            for kernel in some[1:]:
-                np.maximum(best, cv2.filter2D(image, -1, kernel), out=best)
-            return best
-
-        for scale in kernels:
-            best, *others = pool.map(best_of, np.array_split(scale, min(threads, len(scale))))
-            for other in others:
-                np.maximum(best, other, out=best)
-            total += best
-        return total / len(kernels)
-
-    return respond
+def units(plane):
+    """Our filters give float32 in 0-1 units."""
+    if plane.dtype.kind == "f":
+        return plane
+    return np.multiply(plane, np.float32(1 / np.iinfo(plane.dtype).max), dtype=np.float32)
 
 
-def tiled_fft(kernels, threads):
-    """Overlap-save, with the kernels' spectra made once and each tile's shared by all kernels."""
-    side = kernels.shape[-1]
-    size = 128 if side < 32 else 256
-    valid = size - side + 1
-    spectra = scipy.fft.rfft2(kernels.astype(np.float32), (size, size)).conj()
-    pool = ThreadPoolExecutor(threads)
-
-    def respond(gray):
-        padded = np.pad(gray.astype(np.float32) / 255, side // 2, mode="reflect")
-        out = np.empty(gray.shape, np.float32)
-
-        def tile(corner):
-            y, x = corner
-            spectrum = scipy.fft.rfft2(padded[y : y + size, x : x + size], (size, size))
-            target = out[y : y + valid, x : x + valid]
-            total = 0
-            for scale in spectra:
-                rows = scipy.fft.ifft(spectrum * scale, axis=1, overwrite_x=True)[:, : len(target)]
-                total += scipy.fft.irfft(rows, axis=2, overwrite_x=True).max(axis=0)
-            target[:] = total[:, : target.shape[1]] / len(spectra)
-
-        height, width = gray.shape
-        corners = [(y, x) for y in range(0, height, valid) for x in range(0, width, valid)]
-        list(pool.map(tile, corners))
-        return out
-
-    return respond
+def eight_bits(pixels):
+    if pixels.dtype == np.uint8:
+        return pixels
+    return cv2.convertScaleAbs(pixels, alpha=255 if pixels.dtype.kind == "f" else 1 / 257)
 
 
-def onnx_runtime(kernels, threads):
-    """One convolution for all kernels, over bands that keep its output in cache."""
-    scales, angles, side, _ = kernels.shape
-    constants = {
-        "kernels": kernels.reshape(-1, 1, side, side).astype(np.float32),
-        "shape": np.array([scales, angles, -1]),
-    }
-    graph = helper.make_graph(
-        [
-            helper.make_node("Conv", ["image", "kernels"], ["each"]),
-            helper.make_node("Reshape", ["each", "shape"], ["grouped"]),
-            helper.make_node("ReduceMax", ["grouped"], ["best"], axes=[1]),
-            helper.make_node("ReduceMean", ["best"], ["out"], axes=[0]),
-        ],
-        "bank",
-        [helper.make_tensor_value_info("image", TensorProto.FLOAT, [1, 1, None, None])],
-        [helper.make_tensor_value_info("out", TensorProto.FLOAT, None)],
-        [numpy_helper.from_array(value, name) for name, value in constants.items()],
-    )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
-
-    def respond(gray):
-        padded = np.pad(gray.astype(np.float32) / 255, side // 2, mode="reflect")
-        rows = max(8, 32768 // gray.shape[1])
-        bands = [
-            session.run(None, {"image": padded[None, None, y : y + rows + side - 1]})[0].ravel()
-            for y in range(0, len(gray), rows)
-        ]
-        return np.concatenate(bands).reshape(gray.shape)
-
-    return respond
+def opencv_clahe(gray):
+    return cv2.createCLAHE(2.0, (8, 8)).apply(eight_bits(gray))
 
 
-BANK_PEERS = {"OpenCV": opencv, "tiled FFT": tiled_fft, "ONNX Runtime": onnx_runtime}
+def opencv_fov(img):
+    """A threshold, and the ellipse through the largest region's outline."""
+    bright = cv2.compare(eight_bits(cv2.extractChannel(img, 0)), 20, cv2.CMP_GT)
+    outlines, _ = cv2.findContours(bright, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    return cv2.ellipse(np.zeros_like(bright), cv2.fitEllipse(max(outlines, key=len)), 1, -1)
+
+
+def opencv_top_hat(gray, radius=5):
+    return units(cv2.morphologyEx(gray, cv2.MORPH_TOPHAT, skimage.morphology.disk(radius)))
+
+
+def opencv_gabor(gray):
+    """The filtering alone of the clustering methods, at the size that suits a small picture."""
+    return [cv2.filter2D(gray, cv2.CV_32F, kernel) for kernel in GABOR][-1]
+
+
+def opencv_overlay(img, mask):
+    picture = img.copy() if img.dtype == np.uint8 else eight_bits(img)
+    return cv2.copyTo(np.full_like(picture, 200), mask.view(np.uint8), picture)
+
+
+def diplib_frangi(gray, sigmas):
+    each = [diplib.FrangiVesselness(gray, [sigma], polarity="black") for sigma in sigmas]
+    return np.max([np.asarray(one) for one in each], axis=0)
+
+
+def mean_width(mask):
+    """The first two steps of `measure`: centre lines, and their distance from the edge."""
+    distance = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    return 2 * distance[skimage.morphology.skeletonize(mask)].mean()
+
+
+def numpy_counts(found, label, *, fov):
+    hits, found, label = (np.count_nonzero(one & fov) for one in (found & label, found, label))
+    return hits, found - hits, label - hits, np.count_nonzero(fov) - found - label + hits
+
+
+def scikit_learn_scores(probability, label, *, fov):
+    truth, values = label[fov], probability[fov]
+    return metrics.confusion_matrix(truth, values > 0.5), metrics.roc_auc_score(truth, values)

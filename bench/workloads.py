@@ -15,7 +15,10 @@ FRAMES = {"700x605": (605, 700, 650), "3504x2336": (2336, 3504, 3260)}
 
 @functools.cache
 def photograph(size):
-    height, width, diameter = FRAMES[size]
+    return framed(*FRAMES[size])
+
+
+def framed(height, width, diameter):
     eye = rf.read_image(sample_photograph())
     scale = diameter / len(eye)
     placement = np.array([[scale, 0, (width - diameter) / 2], [0, scale, (height - diameter) / 2]])
