@@ -2,6 +2,7 @@
 
 import sys
 
+import cv2
 import numpy as np
 
 import retina_filters as rf
@@ -85,5 +86,45 @@ def agreement():
         )
 
 
+def padded(img, _):
+    """In the colour of the photograph's own corner."""
+    wider = cv2.copyMakeBorder(img, 37, 90, 201, 64, cv2.BORDER_CONSTANT, value=img[0, 0].tolist())
+    return wider, lambda mask: mask[37:-90, 201:-64]
+
+
+def recompressed(img, _):
+    _, jpeg = cv2.imencode(".jpg", img[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 85])
+    return cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB), np.asarray
+
+
+# From a photograph and its field of view, to a changed one and the way back for its mask.
+CHANGES = {
+    "Mirrored": lambda img, _: (img[:, ::-1], np.fliplr),
+    "Padded": padded,
+    "White surround": lambda img, fov: (np.where(fov[..., None], img, np.uint8(255)), np.asarray),
+    "JPEG quality 85": recompressed,
+    "Green alone": lambda img, _: (img[..., 1], np.asarray),
+}
+
+
+def stability():
+    """Mean (lowest) Dice with the unchanged photograph's mask, and the largest change in area."""
+    cells = {name: [] for name in CHANGES}
+    for name in SETS:
+        cases = [one.read() for one in load_dataset(name, split="test")[:10]]
+        before = [rf.segment(img).mask for img, _, _ in cases]
+        for change, apply in CHANGES.items():
+            changed = (apply(img, fov) for img, _, fov in cases)
+            pairs = [
+                (undo(rf.segment(img).mask), mask)
+                for (img, undo), mask in zip(changed, before, strict=True)
+            ]
+            dice = [rf.evaluate(*pair, fov=None).f1 for pair in pairs]
+            area = max((after.sum() / mask.sum() - 1 for after, mask in pairs), key=abs)
+            cells[change].append(f"{np.mean(dice):.3f} ({min(dice):.3f}), {area:+.1%}")
+    for change, results in cells.items():
+        row(change, *results)
+
+
 if __name__ == "__main__":
-    {"methods": methods, "agreement": agreement}[sys.argv[1]]()
+    {"methods": methods, "agreement": agreement, "stability": stability}[sys.argv[1]]()

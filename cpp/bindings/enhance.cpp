@@ -31,6 +31,11 @@ void bind_enhance(py::module_& module) {
   module.def("detect_fov", find_fov<detect_fov>);
   module.def("detect_fov_by_log", find_fov<detect_fov_by_log>);
   module.def("detect_fov_by_color", find_fov<detect_fov_by_color>);
+  module.def("centre_and_radius", [](const Array<bool>& mask) {
+    const Mask inside = view(mask);
+    const Fov fov = without_gil([&] { return fov_from_runs(runs_of(inside), FovStatus::kOk); });
+    return std::pair(std::pair(fov.center_y, fov.center_x), fov.radius);
+  });
   module.def("to_grey", [](const py::object& source, GreyWeights weights, int threads) {
     const Photograph photo = photograph(source);
     return produce<std::uint8_t>(photo, [&](auto out) { to_grey(photo, weights, threads, out); });

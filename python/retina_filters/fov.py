@@ -75,10 +75,7 @@ def given_or_detected(fov: FovLike | None, photo: Photograph, threads: int) -> F
     mask = fov_mask(fov, photo.shape)
     if isinstance(fov, FieldOfView):
         return FieldOfView(mask, fov.center, fov.radius, fov.status)
-    top, left, bottom, right, area = _core.bounds(mask)
-    center = ((top + bottom - 1) / 2, (left + right - 1) / 2)
-    radius = max(bottom - top, right - left) / 2
-    return FieldOfView(mask, center, radius, "no_border" if area == mask.size else "ok")
+    return FieldOfView(mask, *_core.centre_and_radius(mask), "no_border" if mask.all() else "ok")
 
 
 def diameter(mask: Mask) -> int | None:

@@ -1,9 +1,7 @@
 """The container of every model: a ZIP archive with settings.json and the method's own members."""
 
 import io
-import json
 import os
-import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -21,6 +19,9 @@ def write_model_file(
     settings: Mapping[str, Any],
     members: Mapping[str, bytes],
 ) -> None:
+    import json
+    import zipfile
+
     header = json.dumps({"format_version": FORMAT_VERSION, "method": method, **settings}, indent=1)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -31,6 +32,9 @@ def write_model_file(
 
 
 def unpack_model_file(data: bytes) -> tuple[dict[str, Any], dict[str, bytes]]:
+    import json
+    import zipfile
+
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
             raise ValueError("it unpacks to more than 1 GiB")

@@ -1,7 +1,6 @@
 """Finds and reads model files."""
 
 import functools
-import hashlib
 import os
 from pathlib import Path
 from typing import TypeAlias
@@ -43,6 +42,8 @@ def load_with_hash(path: Path) -> tuple[Model, str]:
 
 @functools.lru_cache(maxsize=4)
 def _parse(data: bytes) -> tuple[Model, str]:
+    import hashlib
+
     settings, members = unpack_model_file(data)
     model = MODEL_KINDS[settings["method"]].from_parts(settings, members)
     return model, hashlib.sha256(data).hexdigest()

@@ -1,6 +1,5 @@
 """Files to arrays. The format is told from the content, never from the name."""
 
-import gzip
 import io
 import os
 from pathlib import Path
@@ -85,6 +84,8 @@ def _decode(path: str | os.PathLike[str]) -> Image:
     with Path(path).open("rb") as file:
         try:
             if file.peek().startswith(b"\x1f\x8b"):
+                import gzip
+
                 return _decode_stream(io.BytesIO(gzip.GzipFile(fileobj=file).read(MOST_BYTES)))
             return _decode_stream(file if file.seekable() else io.BytesIO(file.read(MOST_BYTES)))
         except (ImportError, MemoryError):

@@ -1,6 +1,6 @@
 """Arrays to files, whole or not at all."""
 
-import uuid
+import os
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ PARTIAL = ".rf-partial"
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace `path` in one step, so that a reader or a crash never meets half a file."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL}")
+    partial = path.with_name(f".{os.urandom(16).hex()}{PARTIAL}")
     try:
         partial.write_bytes(data)
         partial.replace(path)

@@ -1,7 +1,5 @@
 """A network with the preparation and the threshold that belong to it."""
 
-import functools
-import hashlib
 import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
@@ -42,10 +40,6 @@ class NetworkModel:
     threshold: float | str
     training_images: Mapping[str, str] = field(repr=False)
     recipe: Mapping[str, Any] = field(repr=False)
-
-    @functools.cached_property
-    def graph_hash(self) -> str:
-        return hashlib.sha256(self.graph).hexdigest()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         kind = next(name for name, cls in PREPARATIONS.items() if isinstance(self.preparation, cls))

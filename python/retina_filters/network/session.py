@@ -15,7 +15,7 @@ MOST_SESSIONS = 4
 
 # By process. Those from before a fork are kept but never touched: their threads are gone, so
 # running or freeing them would hang.
-_sessions: dict[int, dict[tuple[str, int], Any]] = {}
+_sessions: dict[int, dict[tuple[bytes, int], Any]] = {}
 
 
 def predict(model: NetworkModel, inputs: FloatImage, threads: int) -> FloatImage:
@@ -46,7 +46,7 @@ def _session(model: NetworkModel, threads: int) -> Any:
     import onnxruntime
 
     own = _sessions.setdefault(os.getpid(), {})
-    key = (model.graph_hash, threads)
+    key = (model.graph, threads)
     if (session := own.get(key)) is None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
