@@ -104,17 +104,21 @@ void Bank::respond_by_sums(GreyImage image, Mask wanted, int threads, View<float
     mirrored.source.fixed_one = fixed_one_for(*two_level_);
   const auto tiles =
       cut_for_threads(wanted_strips(wanted, layout.strip_width, out), 3 * kernels_.size, threads);
-  parallel_for(tiles.size(), threads, [&](int index, int) {
-    const std::size_t running_count =
-        (1 + two_level_->running_trenches) * kernels_.angles * layout.strip_width;
-    const auto ring = allocate_aligned<std::uint8_t>(layout.ring_bytes);
-    std::vector<std::int32_t> offsets(layout.offsets.size() + simd::kLookAhead);
+  const std::size_t running_count =
+      (1 + two_level_->running_trenches) * kernels_.angles * layout.strip_width;
+  std::vector<Aligned<std::uint8_t>> windows(threads);
+  parallel_for(tiles.size(), threads, [&](int index, int worker) {
+    auto& window = windows[worker];
+    if (!window) {
+      window = allocate_aligned<std::uint8_t>(layout.window_bytes +
+                                              (out.height + kernels_.size) * layout.row_bytes);
+    }
     const auto running = allocate_aligned<std::int32_t>(running_count);
     const auto best = allocate_aligned<float>(kernels_.scales * layout.strip_width);
-    std::fill_n(ring.get(), layout.ring_bytes, 0);
+    std::fill_n(window.get(), layout.window_bytes, 0);
     std::fill_n(running.get(), running_count, 0);
     target.two_level_strip(layout.program, mirrored.source, tiles[index],
-                           {ring.get(), offsets.data(), running.get(), best.get()});
+                           {window.get(), running.get(), best.get()});
   });
 }
 

@@ -11,7 +11,8 @@ namespace {
 constexpr int kPlaneCost = 4;
 constexpr int kMostPlanes = 127;
 // Pairs are sought among this many following terms, which keeps planning linear in kernel size.
-constexpr int kReach = 12;
+// More saves a few terms, but pairs that span many rows cost more than that in the cache.
+constexpr int kReach = 5;
 constexpr int kCandidatesPerRound = 12;
 
 // Equal for pairs that differ only by position and overall sign.

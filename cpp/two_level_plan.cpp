@@ -131,7 +131,9 @@ std::optional<TwoLevelPlan> plan_two_level(const Kernels& kernels) {
   return plan;
 }
 
-// Each plane keeps only its live rows, in a ring of its own, so that all of them fit in the cache.
+// Each plane keeps only its live rows, and the planes lie one after another in a window that slides
+// down by a row for each row of output. A plane's new row takes the place of the next plane's
+// oldest, which is still in the cache, and every term keeps its offset in the window.
 TwoLevelLayout::TwoLevelLayout(const TwoLevelPlan& plan, int vector_bytes, bool long_lanes) {
   const int lane_bytes = long_lanes ? 4 : 2, lanes = vector_bytes / lane_bytes;
   const int planes = plan.partials.size() + 1;
@@ -151,52 +153,48 @@ TwoLevelLayout::TwoLevelLayout(const TwoLevelPlan& plan, int vector_bytes, bool 
     }
   }
 
-  struct Ring {
-    int start, rows, stride;
+  const auto width_of = [&](const Demand& own) {
+    return round_up(strip_width + own.right - own.left, lanes);
   };
-  std::vector<Ring> rings;
-  int used = 0;
+  const int stride = round_up(width_of(demand[0]), 64 / lane_bytes);
+  std::vector<int> newest_row;
+  int rows = 0;
   for (const Demand& own : demand) {
-    const int ahead = rings.empty();  // the input is written a row early
-    rings.push_back({used, own.oldest - own.newest + 1 + ahead,
-                     round_up(strip_width + own.right - own.left, lanes)});
-    used += rings.back().rows * rings.back().stride;
+    rows += own.oldest - own.newest + 1;
+    newest_row.push_back(rows - 1);
+    rows += newest_row.size() == 1;  // the input is written a row early
   }
-  const auto add_offset = [&](int plane, int lag, int shift) {
-    const Ring& ring = rings[plane];
-    strides.push_back(ring.stride);
-    starts.push_back(ring.start + shift - demand[plane].left);
-    ends.push_back(starts.back() + ring.rows * ring.stride);
-    offsets.push_back(ends.back() - (1 + lag - demand[plane].newest) * ring.stride);
+  const auto offset_of = [&](int plane, int lag, int shift) {
+    const Demand& own = demand[plane];
+    return (newest_row[plane] - (lag - own.newest)) * stride + shift - own.left;
   };
-  add_offset(0, 0, 0);
   for (int plane = 1; plane < planes; ++plane) {
     const auto& [first, second] = plan.partials[plane - 1];
     const Demand& own = demand[plane];
-    add_offset(plane, own.newest, own.left);
-    for (const Term& term : {first, second}) {
-      add_offset(term.plane, own.newest + term.lag, own.left + term.shift);
-    }
-    partials.push_back({rings[plane].stride / lanes, second.negative});
+    const auto operand = [&](const Term& term) {
+      return offset_of(term.plane, own.newest + term.lag, own.left + term.shift);
+    };
+    partials.push_back({offset_of(plane, own.newest, own.left), operand(first), operand(second),
+                        width_of(own) / lanes, second.negative});
   }
   for (const Sum& sum : plan.sums) {
-    for (const Term& term : sum) add_offset(term.plane, term.lag, term.shift);
+    for (const Term& term : sum) terms.push_back(offset_of(term.plane, term.lag, term.shift));
   }
+  terms.resize(terms.size() + simd::kLookAhead);
 
-  // The last vector of a row may read, and discard, lanes past the ring's end.
-  ring_bytes = std::size_t(used) * lane_bytes + vector_bytes;
+  row_bytes = stride * lane_bytes;
+  // The last vector of a row may read, and discard, lanes of the next.
+  window_bytes = (rows + 1) * row_bytes;
   program = {.scales = plan.scales,
              .angles = plan.angles,
              .long_lanes = long_lanes,
              .running_trenches = plan.running_trenches,
-             .input_width = rings[0].stride,
-             .offsets = offsets.data(),
-             .strides = strides.data(),
-             .starts = starts.data(),
-             .ends = ends.data(),
-             .offset_count = int(offsets.size()),
+             .input = offset_of(0, 0, 0),
+             .input_width = width_of(demand[0]),
+             .stride = stride,
              .partials = partials.data(),
              .partial_count = int(partials.size()),
+             .terms = terms.data(),
              .regions = plan.regions.data()};
 }
 

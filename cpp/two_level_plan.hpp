@@ -28,14 +28,14 @@ struct TwoLevelPlan {
 // Empty unless the kernels are two-level and nested, to within 2e-6 of a response.
 std::optional<TwoLevelPlan> plan_two_level(const Kernels& kernels);
 
-// A plan laid out in a ring of rows, for one vector width.
+// A plan laid out in a window of rows, for one vector width.
 struct TwoLevelLayout {
   TwoLevelLayout(const TwoLevelPlan& plan, int vector_bytes, bool long_lanes);
   TwoLevelLayout(const TwoLevelLayout&) = delete;
 
   int strip_width;
-  std::size_t ring_bytes;
-  std::vector<std::int32_t> offsets, strides, starts, ends;
+  std::size_t row_bytes, window_bytes;
+  std::vector<std::int32_t> terms;
   std::vector<simd::PartialSum> partials;
   simd::TwoLevelProgram program;  // points into this and into the plan
 };

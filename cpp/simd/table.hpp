@@ -28,16 +28,16 @@ struct Tile {
 // The vectors that the two-level path keeps in registers; a strip is this wide.
 constexpr int kStripVectors = 4;
 
-// Terms are prefetched this far ahead, so scratch holds this many more offsets, all zero.
+// Terms are prefetched this far ahead, so a program holds this many more, all zero.
 constexpr int kLookAhead = 16;
 
-// Takes the next three offsets: destination, first operand, second operand.
 struct PartialSum {
+  int32_t destination, first, second;  // offsets in the window
   int vectors;
   bool subtract;
 };
 
-// Takes the next `added + subtracted` offsets. For a trench, the response is
+// Takes the next `added + subtracted` terms. For a trench, the response is
 // support_weight * sum(support) + trench_weight * sum(trench).
 struct RegionSum {
   int added, subtracted;
@@ -46,22 +46,19 @@ struct RegionSum {
 
 struct TwoLevelProgram {
   int scales, angles;
-  bool long_lanes;       // 32-bit lanes, not 16
-  int running_trenches;  // this many follow from the row above, as the support does; others nest
-  int input_width;       // in lanes, as are offsets
-  // An offset moves on by its stride at each row, and goes back to its start on reaching its end.
-  // The first is where the input is written.
-  const int32_t *offsets, *strides, *starts, *ends;
-  int offset_count;
+  bool long_lanes;         // 32-bit lanes, not 16
+  int running_trenches;    // this many follow from the row above, as the support does; others nest
+  int input, input_width;  // where a row of pixels is written; in lanes, as are all offsets
+  int stride;              // the window slides this far at each row
   const PartialSum* partials;
   int partial_count;
+  const int32_t* terms;      // offsets in the window
   const RegionSum* regions;  // for each angle: the support, then the trenches from the narrowest
 };
 
-// All but `offsets` are 64-byte aligned. `ring` and `running` start at zero.
+// All are 64-byte aligned. The window and `running` start at zero.
 struct TwoLevelScratch {
-  void* ring;
-  int32_t* offsets;
+  void* window;      // with room to slide past every row that the tile reads
   int32_t* running;  // a strip row for each running sum
   float* best;       // a strip row for each scale
 };

@@ -1,7 +1,7 @@
 // Runs a two-level program (see two_level_plan.hpp) down one strip.
 //
 // Memory traffic: each input pixel is read once a strip and each output written once. All other
-// loads hit the ring, which holds only the live rows of the input and of the partial sums.
+// loads hit the window, which holds only the live rows of the input and of the partial sums.
 #pragma once
 
 #include "simd/vector.hpp"
@@ -26,17 +26,17 @@ struct TwoLevelStrip {
     return (Ints)(index % 2 ? bits >> 16 : bits & 0xffff);
   }
 
-  static RF_INLINE void accumulate(const RegionSum& region, const Lane* ring,
+  static RF_INLINE void accumulate(const RegionSum& region, const Lane* window,
                                    const int32_t*& offset, Vector* sums) {
     const auto take = [&](int count, auto combine) __attribute__((always_inline)) {
       for (const int32_t* end = offset + count; offset != end; ++offset) {
-        if constexpr (kLargeTrench) {  // these rings outgrow the first-level cache
-          const Lane* ahead = ring + offset[kLookAhead];
+        if constexpr (kLargeTrench) {  // these windows outgrow the first-level cache
+          const Lane* ahead = window + offset[kLookAhead];
           __builtin_prefetch(ahead);
           __builtin_prefetch(ahead + kWidth / 2);
           __builtin_prefetch(ahead + kWidth - 1);
         }
-        const Lane* term = ring + *offset;
+        const Lane* term = window + *offset;
         RF_UNROLL
         for (int v = 0; v < kStripVectors; ++v) combine(sums[v], load<Vector>(term + v * kLanes));
       }
@@ -46,21 +46,20 @@ struct TwoLevelStrip {
   }
 
   // Adds the change from the row above to a running sum.
-  static RF_INLINE void advance(const RegionSum& region, const Lane* ring, const int32_t*& offset,
+  static RF_INLINE void advance(const RegionSum& region, const Lane* window, const int32_t*& offset,
                                 Ints*& running, Floats* total) {
     Vector change[kStripVectors] = {};
-    accumulate(region, ring, offset, change);
+    accumulate(region, window, offset, change);
     RF_UNROLL
     for (int w = 0; w < kWide; ++w) total[w] = to_floats(running[w] += widen<true>(change, w));
     running += kWide;
   }
 
-  static RF_INLINE void write_partials(const TwoLevelProgram& program, Lane* ring,
-                                       const int32_t* offset) {
+  static RF_INLINE void write_partials(const TwoLevelProgram& program, Lane* window) {
     const PartialSum* end = program.partials + program.partial_count;
-    for (const PartialSum* partial = program.partials; partial != end; ++partial, offset += 3) {
-      Lane* out = ring + offset[0];
-      const Lane *a = ring + offset[1], *b = ring + offset[2];
+    for (const PartialSum* partial = program.partials; partial != end; ++partial) {
+      Lane* out = window + partial->destination;
+      const Lane *a = window + partial->first, *b = window + partial->second;
       const auto write = [&, lanes = partial->vectors * kLanes](auto combine) {
         const auto step = [&](int i) {
           store(out + i, combine(load<Vector>(a + i), load<Vector>(b + i)));
@@ -78,14 +77,14 @@ struct TwoLevelStrip {
   }
 
   // Above the tile only the running sums matter.
-  static void warm_up(const TwoLevelProgram& program, const Lane* ring, const int32_t* offset,
+  static void warm_up(const TwoLevelProgram& program, const Lane* window, const int32_t* offset,
                       Ints* running) {
     const RegionSum* region = program.regions;
     for (int angle = 0; angle < program.angles; ++angle) {
       for (int index = 0; index <= program.scales; ++index, ++region) {
         Floats unused[kWide];
         if (index <= program.running_trenches) {
-          advance(*region, ring, offset, running, unused);
+          advance(*region, window, offset, running, unused);
         } else {
           offset += region->added + region->subtracted;
         }
@@ -93,7 +92,7 @@ struct TwoLevelStrip {
     }
   }
 
-  static __attribute__((noinline)) void respond(const TwoLevelProgram& program, const Lane* ring,
+  static __attribute__((noinline)) void respond(const TwoLevelProgram& program, const Lane* window,
                                                 const int32_t* offset, Ints* running,
                                                 Floats* first_best) {
     const RegionSum* region = program.regions;
@@ -101,7 +100,7 @@ struct TwoLevelStrip {
     Floats* const last_best = first_best + program.scales * kWide;
     for (int angle = 0; angle < angles; ++angle) {
       Floats support[kWide];
-      advance(*region++, ring, offset, running, support);
+      advance(*region++, window, offset, running, support);
       const auto keep_best = [&](Floats* best, auto trench) __attribute__((always_inline)) {
         const float support_weight = region->support_weight, trench_weight = region->trench_weight;
         RF_UNROLL
@@ -114,18 +113,18 @@ struct TwoLevelStrip {
         Floats trench[kWide];
         Floats* best = first_best;
         do {
-          advance(*region, ring, offset, running, trench);
+          advance(*region, window, offset, running, trench);
           keep_best(best, [&](int w) { return trench[w]; });
         } while ((best += kWide) != first_best + program.running_trenches * kWide);
         for (; best != last_best; best += kWide) {
           Vector gained[kStripVectors] = {};
-          accumulate(*region, ring, offset, gained);
+          accumulate(*region, window, offset, gained);
           keep_best(best, [&](int w) { return trench[w] += to_floats(widen<false>(gained, w)); });
         }
       } else {
         Vector trench[kStripVectors] = {};
         for (Floats* best = first_best; best != last_best; best += kWide) {
-          accumulate(*region, ring, offset, trench);
+          accumulate(*region, window, offset, trench);
           keep_best(best, [&](int w) { return to_floats(widen<false>(trench, w)); });
         }
       }
@@ -155,35 +154,28 @@ struct TwoLevelStrip {
 
   static void run(const TwoLevelProgram& program, const Source& source, const Tile& tile,
                   const TwoLevelScratch& scratch) {
-    Lane* ring = static_cast<Lane*>(scratch.ring);
+    Lane* window = static_cast<Lane*>(scratch.window);
     Ints* running = reinterpret_cast<Ints*>(scratch.running);
     Floats* best = reinterpret_cast<Floats*>(scratch.best);
     for (int w = 0; w < program.scales * kWide; ++w) best[w] = Floats{} - __builtin_inff();
-    int32_t* __restrict offsets = scratch.offsets;
-    __builtin_memcpy(offsets, program.offsets, program.offset_count * sizeof(int32_t));
-    const int32_t* terms = offsets + 1 + 3 * program.partial_count;
-    const int lead = 2 * source.radius, count = program.offset_count;
-    const int32_t *strides = program.strides, *starts = program.starts, *ends = program.ends;
-    const auto moved_on = [&](int i) {
-      const int32_t next = offsets[i] + strides[i], start = starts[i];
-      return next == ends[i] ? start : next;
-    };
+    const int lead = 2 * source.radius;
     const float unit = unit_of(source.sample) / source.fixed_one / program.scales;
 
     // The input runs a row ahead: a misaligned load of freshly stored lanes would stall.
-    read_row(source, tile.top, tile.left, program.input_width, ring + offsets[0]);
+    read_row(source, tile.top, tile.left, program.input_width, window + program.input);
     for (int row = 0; row < lead + tile.height; ++row) {
-      write_partials(program, ring, offsets + 1);
-      read_row(source, tile.top + row + 1, tile.left, program.input_width, ring + moved_on(0));
+      write_partials(program, window);
+      read_row(source, tile.top + row + 1, tile.left, program.input_width,
+               window + program.input + program.stride);
       if (row < lead) {
-        warm_up(program, ring, terms, running);
+        warm_up(program, window, program.terms, running);
       } else {
         float* out = tile.out + ptrdiff_t{tile.top + row - lead} * source.width + tile.left;
         for (int i = 0; i < tile.width; i += 16) __builtin_prefetch(out + i, 1);
-        respond(program, ring, terms, running, best);
+        respond(program, window, program.terms, running, best);
         write_row(best, program.scales, unit, tile.width, out);
       }
-      for (int i = 0; i < count; ++i) offsets[i] = moved_on(i);
+      window += program.stride;
     }
   }
 };
