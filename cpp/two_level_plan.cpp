@@ -54,6 +54,18 @@ Sum difference(const Region& region, const Region& other, int rise, int size) {
 
 bool is_added(const Term& term) { return !term.negative; }
 
+// One or more parts of `sum`, each of which fits signed 16 bits for 8-bit pixels.
+std::vector<Sum> short_pieces(const Sum& sum) {
+  std::vector<Sum> pieces(1);
+  int taken[2] = {};
+  for (const Term& term : sum) {
+    const std::size_t piece = taken[term.negative]++ / kShortSignedPixels;
+    if (piece == pieces.size()) pieces.emplace_back();
+    pieces[piece].push_back(term);
+  }
+  return pieces;
+}
+
 // The rows and columns at which a plane is read.
 struct Demand {
   int newest = INT_MAX, oldest = 0, left = INT_MAX, right = 0;
@@ -99,26 +111,34 @@ std::optional<TwoLevelPlan> plan_two_level(const Kernels& kernels) {
     const int rims = total_trench(levels.back()) - total_trench(levels.front());
     plan.running_trenches = edges < rims ? kernels.scales : 1;
   }
-  const auto add = [&](Sum sum, int most_pixels, double support_weight, double trench_weight) {
-    plan.fits_short_lanes &= std::ranges::count_if(sum, is_added) <= most_pixels;
+  const auto add = [&](Sum sum, double support_weight, double trench_weight) {
     plan.sums.push_back(std::move(sum));
-    plan.regions.push_back({0, 0, float(support_weight), float(trench_weight)});
+    plan.regions.push_back({0, 0, float(support_weight), float(trench_weight), false});
+  };
+  const auto add_running = [&](const Region& region, double support_weight, double trench_weight) {
+    for (Sum& piece : short_pieces(difference(region, region, 1, size))) {
+      add(std::move(piece), support_weight, trench_weight);
+      plan.regions.back().continues = true;
+    }
+    plan.regions.back().continues = false;
   };
   const Region nothing(size * size);
   for (int turn = 0; turn < kernels.angles; ++turn) {
     // Mirror images read many of the same rows, so they follow each other: 0, 1, n - 1, 2, ...
     const int angle = turn % 2 ? (turn + 1) / 2 : (kernels.angles - turn / 2) % kernels.angles;
     const Region& support = levels[0][angle].support;
-    add(difference(support, support, 1, size), kShortSignedPixels, 0, 0);
+    add_running(support, 0, 0);
     for (int scale = 0; scale < kernels.scales; ++scale) {
       const Levels& kernel = levels[scale][angle];
       Sum rim =
           difference(kernel.trench, scale ? levels[scale - 1][angle].trench : nothing, 0, size);
       if (kernel.support != support || !std::ranges::all_of(rim, is_added)) return std::nullopt;
-      const bool running = scale < plan.running_trenches;
-      add(running ? difference(kernel.trench, kernel.trench, 1, size) : std::move(rim),
-          running ? kShortSignedPixels : kShortUnsignedPixels, kernel.plateau,
-          kernel.floor - kernel.plateau);
+      if (scale < plan.running_trenches) {
+        add_running(kernel.trench, kernel.plateau, kernel.floor - kernel.plateau);
+      } else {
+        plan.fits_short_lanes &= rim.size() <= kShortUnsignedPixels;
+        add(std::move(rim), kernel.plateau, kernel.floor - kernel.plateau);
+      }
     }
   }
 

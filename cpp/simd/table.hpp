@@ -42,6 +42,7 @@ struct PartialSum {
 struct RegionSum {
   int added, subtracted;
   float support_weight, trench_weight;
+  bool continues;  // a long edge of a running sum comes in pieces, and the next one follows
 };
 
 struct TwoLevelProgram {

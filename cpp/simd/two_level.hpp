@@ -45,11 +45,17 @@ struct TwoLevelStrip {
     take(region.subtracted, [](Vector& sum, Vector term) { sum -= term; });
   }
 
-  // Adds the change from the row above to a running sum.
-  static RF_INLINE void advance(const RegionSum& region, const Lane* window, const int32_t*& offset,
-                                Ints*& running, Floats* total) {
+  // Adds the change from the row above to a running sum. Leaves `region` on its last piece.
+  static RF_INLINE void advance(const RegionSum*& region, const Lane* window,
+                                const int32_t*& offset, Ints*& running, Floats* total) {
+    for (; __builtin_expect(region->continues, 0); ++region) {
+      Vector piece[kStripVectors] = {};
+      accumulate(*region, window, offset, piece);
+      RF_UNROLL
+      for (int w = 0; w < kWide; ++w) running[w] += widen<true>(piece, w);
+    }
     Vector change[kStripVectors] = {};
-    accumulate(region, window, offset, change);
+    accumulate(*region, window, offset, change);
     RF_UNROLL
     for (int w = 0; w < kWide; ++w) total[w] = to_floats(running[w] += widen<true>(change, w));
     running += kWide;
@@ -84,7 +90,7 @@ struct TwoLevelStrip {
       for (int index = 0; index <= program.scales; ++index, ++region) {
         Floats unused[kWide];
         if (index <= program.running_trenches) {
-          advance(*region, window, offset, running, unused);
+          advance(region, window, offset, running, unused);
         } else {
           offset += region->added + region->subtracted;
         }
@@ -100,7 +106,8 @@ struct TwoLevelStrip {
     Floats* const last_best = first_best + program.scales * kWide;
     for (int angle = 0; angle < angles; ++angle) {
       Floats support[kWide];
-      advance(*region++, window, offset, running, support);
+      advance(region, window, offset, running, support);
+      ++region;
       const auto keep_best = [&](Floats* best, auto trench) __attribute__((always_inline)) {
         const float support_weight = region->support_weight, trench_weight = region->trench_weight;
         RF_UNROLL
@@ -113,7 +120,7 @@ struct TwoLevelStrip {
         Floats trench[kWide];
         Floats* best = first_best;
         do {
-          advance(*region, window, offset, running, trench);
+          advance(region, window, offset, running, trench);
           keep_best(best, [&](int w) { return trench[w]; });
         } while ((best += kWide) != first_best + program.running_trenches * kWide);
         for (; best != last_best; best += kWide) {
