@@ -67,8 +67,10 @@ void reflect_border(View<const std::uint8_t> grey, Mask mask, int depth, View<st
   for (const Run& band :
        intersect(dilate(inside, depth, height, width), complement(inside, height, width))) {
     Runs near;
-    for (const Run& run : rows_between(inside, band.y - depth, band.y + depth + 1)) {
-      if (run.end + depth > band.begin && run.begin - depth < band.end) near.push_back(run);
+    for (int y = band.y - depth; y <= band.y + depth; ++y) {
+      const auto row = rows_between(inside, y, y + 1);
+      near.insert(near.end(), std::ranges::upper_bound(row, band.begin - depth, {}, &Run::end),
+                  std::ranges::lower_bound(row, band.end + depth, {}, &Run::begin));
     }
     for (int x = band.begin; x < band.end; ++x) {
       int edge_y = 0, edge_x = 0;
