@@ -34,7 +34,7 @@ SIZES = {
     "80MP": (8001, 9999, 8400),
 }
 SUFFIXES = {"uint8": ".jpg", "uint16": ".png", "float32": ".tif"}
-LONGEST_PEER_SECONDS = 6
+LONGEST_PEER_SECONDS = 4
 FOLDER = tempfile.TemporaryDirectory()
 STARE, GABOR, LINES = bank_for(PRESETS["stare"]), rf.gabor_bank(), rf.line_bank()
 
@@ -185,12 +185,12 @@ ON_MASKS = {
 
 
 def seconds(call):
-    """The median over about 0.1 s after a first call, or that call alone if it is long."""
+    """The median over about 60 ms after a first call, or that call alone if it is long."""
     first = timeit.timeit(call, number=1)
-    if first > 0.7:
+    if first > 0.3:
         return first
     times = [timeit.timeit(call, number=1)]
-    while sum(times) < 0.1:
+    while sum(times) < 0.06:
         times.append(timeit.timeit(call, number=1))
     return statistics.median(times)
 

@@ -53,9 +53,15 @@ Fit fit_at(std::span<const Pixel> path, int centre, double sigma) {
   }
   double m[5] = {};
   Point b[3] = {};
-  for (int i = std::max(0, centre - reach); i <= std::min(count - 1, centre + reach); ++i) {
-    const double t = (i - centre) / sigma;
-    double term = std::exp(-t * t / 2);
+  // A Gaussian's next sample is the last times a ratio, and the ratios are a geometric series.
+  const int first = std::max(0, centre - reach);
+  const double step = 1 / sigma, start = (first - centre) * step, shrink = std::exp(-step * step);
+  double weight = std::exp(-start * start / 2), ratio = std::exp(-(start + step / 2) * step);
+  for (int i = first; i <= std::min(count - 1, centre + reach); ++i) {
+    const double t = (i - centre) * step;
+    double term = weight;
+    weight *= ratio;
+    ratio *= shrink;
     for (int power = 0; power < 5; ++power, term *= t) {
       m[power] += term;
       if (power < 3) b[power] += term * (Point(path[i].x, path[i].y) - origin);

@@ -36,36 +36,56 @@ struct Taps {
   std::vector<float> weights;
 };
 
-// kCount is 0 where the number of taps is not known at compile time.
+// A pixel's channels share a vector. Planes go four rows at a time, to fill it as well.
+constexpr int kLanes = 4;
+typedef float Lanes __attribute__((vector_size(kLanes * sizeof(float))));
+
+// kCount is 0 where the number of taps is not known at compile time. Each row has a float to spare.
 template <int kChannels, int kCount>
 void resample_row(const Taps& taps, const float* in, float* __restrict out) {
   const int count = kCount ? kCount : taps.count;
   const float* weight = taps.weights.data();
   for (const int first : taps.first) {
-    float sums[kChannels] = {};
+    Lanes sums = {}, pixel;
     for (int k = 0; k < count; ++k, ++weight) {
-      for (int c = 0; c < kChannels; ++c) sums[c] += *weight * in[(first + k) * kChannels + c];
+      std::memcpy(&pixel, in + (first + k) * kChannels, sizeof pixel);
+      sums += *weight * pixel;
     }
-    out = std::copy_n(sums, kChannels, out);
+    std::memcpy(out, &sums, sizeof sums);
+    out += kChannels;
   }
 }
 
-// add_row(y, weight, sums) adds an old row of the box; write(y, values) takes a new one.
+// add_row(y, weight, sums) adds an old row of the box; write(y, value_at) takes a new one.
 template <int kChannels, class AddRow, class Write>
 void resample_rows(Box from, int height, int width, int threads, AddRow add_row, Write write) {
   const Taps down(from.height(), height), across(from.width(), width);
+  constexpr int kRows = kLanes / kChannels, kStep = kRows * kChannels;
+  const int old_length = kChannels * from.width(), new_length = kChannels * width;
   parallel_rows(
-      height, kChannels * std::max(width, from.width()), threads, [&](int first, int last) {
-        std::vector<float> blended(kChannels * from.width()), row(kChannels * width);
-        for (int y = first; y < last; ++y) {
+      height, std::max(old_length, new_length) / kRows, threads, [&](int first, int last) {
+        std::vector<float> blended(kRows * old_length + 1), woven(blended.size());
+        std::vector<float> resampled(kRows * new_length + kLanes);
+        for (int top = first; top < last; top += kRows) {
+          const int bottom = std::min(last, top + kRows);
           std::ranges::fill(blended, 0);
-          for (int k = 0; k < down.count; ++k) {
-            const float weight = down.weights[y * down.count + k];
-            if (weight != 0) add_row(from.top + down.first[y] + k, weight, blended.data());
+          for (int y = top; y < bottom; ++y) {
+            for (int k = 0; k < down.count; ++k) {
+              const float weight = down.weights[y * down.count + k];
+              if (weight == 0) continue;
+              add_row(from.top + down.first[y] + k, weight, &blended[(y - top) * old_length]);
+            }
           }
-          (across.count == 4 ? resample_row<kChannels, 4>
-                             : resample_row<kChannels, 0>)(across, blended.data(), row.data());
-          write(y, row);
+          for (int x = 0; kRows > 1 && x < old_length; ++x) {
+            for (int row = 0; row < kRows; ++row)
+              woven[kRows * x + row] = blended[row * old_length + x];
+          }
+          (across.count == 4 ? resample_row<kStep, 4>
+                             : resample_row<kStep, 0>)(across, (kRows > 1 ? woven : blended).data(),
+                                                       resampled.data());
+          for (int y = top; y < bottom; ++y) {
+            write(y, [=, row = &resampled[y - top]](int index) { return row[kRows * index]; });
+          }
         }
       });
 }
@@ -73,6 +93,11 @@ void resample_rows(Box from, int height, int width, int threads, AddRow add_row,
 template <class T, class Value>
 void add_scaled(const T* row, int count, float weight, float* __restrict sums, Value value) {
   for (int x = 0; x < count; ++x) sums[x] += weight * value(row[x]);
+}
+
+template <class T, class Value>
+void fill_row(T* __restrict row, int count, Value value_at) {
+  for (int x = 0; x < count; ++x) row[x] = value_at(x);
 }
 
 }  // namespace
@@ -83,7 +108,7 @@ void resample(View<const float> in, Box from, int threads, View<float> out, Box 
       [&](int y, float weight, float* sums) {
         add_scaled(&in(y, from.left), from.width(), weight, sums, std::identity{});
       },
-      [&](int y, const auto& row) { std::ranges::copy(row, &out(to.top + y, to.left)); });
+      [&](int y, auto value_at) { fill_row(&out(to.top + y, to.left), to.width(), value_at); });
 }
 
 void resample(Mask in, Box from, int threads, View<std::uint8_t> out) {
@@ -93,8 +118,8 @@ void resample(Mask in, Box from, int threads, View<std::uint8_t> out) {
         add_scaled(&in(y, from.left), from.width(), weight, sums,
                    [](std::uint8_t value) { return float(std::min<std::uint8_t>(value, 1)); });
       },
-      [&](int y, const auto& row) {
-        std::ranges::transform(row, out.row(y), [](float share) { return share > 0.5f; });
+      [&](int y, auto share_at) {
+        fill_row(out.row(y), out.width, [=](int x) { return share_at(x) > 0.5f; });
       });
 }
 
@@ -112,9 +137,9 @@ void resample(const Photograph& in, Box from, int threads, View<std::uint16_t> o
       add_scaled(levels, 3 * count, weight, sums + 3 * x, std::identity{});
     }
   };
-  resample_rows<3>(from, out.height, out.width / 3, threads, add_row, [&](int y, const auto& row) {
-    std::ranges::transform(row, out.row(y),
-                           [](float value) { return std::clamp(int(value + 0.5f), 0, 65535); });
+  resample_rows<3>(from, out.height, out.width / 3, threads, add_row, [&](int y, auto value_at) {
+    fill_row(out.row(y), out.width,
+             [=](int i) { return std::clamp(int(value_at(i) + 0.5f), 0, 65535); });
   });
 }
 
