@@ -24,7 +24,15 @@ def test_examples(page, photo, tmp_path, monkeypatch):
         write_image(Path(name), photo)
     for name in ("label.png", "mine/labels/1.png", "mine/labels/2.png"):
         write_image(Path(name), label)
-    names = {}
+    names, missing = {"__name__": "__main__"}, []
     for example in PAGES[page]:
-        exec(example, names)
-    assert names["rf"] is rf
+        try:
+            exec(example, names)
+        except ModuleNotFoundError as error:
+            if error.name not in ("torch", "tensorflow"):
+                raise
+            missing.append(error.name)
+        else:
+            assert names["rf"] is rf
+    if missing:
+        pytest.skip(f"the examples that need {' and '.join(missing)} did not run")

@@ -12,7 +12,7 @@ class Recipe:
 
     preparation: Preparation = field(default_factory=ColourPreparation)
     widths: tuple[int, ...] = (16, 32, 48, 64)
-    steps: int = 54_000
+    steps: int = 60_000
     batch: int = 6
     learning_rate: float = 0.004
     seed: int = 0

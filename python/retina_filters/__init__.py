@@ -24,7 +24,7 @@ from retina_filters.scoring.robustness import Robustness, robustness
 from retina_filters.segment import Segmentation, segment
 from retina_filters.skeleton import skeletonize
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "BuildInfo",
     "Cal",

@@ -48,7 +48,7 @@ class FilterBank:
 
     @property
     def is_two_level(self) -> bool:
-        """Whether integer images take exact sums over regions, the fastest path."""
+        """Whether the response comes from integer sums over regions, the fastest path."""
         return self._planned.is_two_level
 
     def __reduce__(self) -> tuple[type["FilterBank"], tuple[NDArray[np.float64]]]:
