@@ -16,6 +16,6 @@ def top_hat(gray: ArrayLike, *, radius: int = 5, threads: int | None = None) -> 
         pixels, whole_number("radius", radius, 1, 255), thread_count(threads)
     )
     np.subtract(pixels, opened, out=opened)
-    if pixels.dtype.kind == "f":
-        return opened
-    return np.multiply(opened, np.float32(1 / np.iinfo(pixels.dtype).max), dtype=np.float32)
+    if pixels.dtype.kind == "u":
+        opened = np.multiply(opened, np.float32(1 / np.iinfo(pixels.dtype).max), dtype=np.float32)
+    return opened
