@@ -212,3 +212,19 @@ def test_photographs_and_class_maps_are_no_masks(read, rgb):
     for pixels in (rgb, rgb[..., 1] % 3):
         with pytest.raises(ValueError, match="not black and white"):
             read(pillow(pixels, "PNG"), rf.read_mask)
+
+
+def test_a_tiff_never_gives_the_pixels_of_a_neighbouring_file(tmp_path):
+    """Each file of an OME-TIFF set describes all of them."""
+    images = "".join(
+        f'<Image ID="Image:{index}"><Pixels ID="Pixels:{index}" DimensionOrder="XYZCT" '
+        'Type="uint8" SizeX="9" SizeY="8" SizeZ="1" SizeC="1" SizeT="1">'
+        f'<TiffData IFD="0" PlaneCount="1"><UUID FileName="{index}.tif">urn:uuid:{index}</UUID>'
+        "</TiffData></Pixels></Image>"
+        for index in range(2)
+    )
+    for index in range(2):
+        description = f'<?xml version="1.0"?><OME UUID="urn:uuid:{index}">{images}</OME>'
+        pixels = np.full((8, 9), index, np.uint8)
+        tifffile.imwrite(tmp_path / f"{index}.tif", pixels, description=description, metadata=None)
+    assert [rf.read_image(tmp_path / f"{index}.tif").max() for index in range(2)] == [0, 1]

@@ -13,7 +13,8 @@ READABLE = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.RGB, PHO
 
 
 def decode(stream: BinaryIO) -> Image:
-    with tifffile.TiffFile(stream) as tiff:
+    # These formats' metadata can point to other files, which tifffile would read instead.
+    with tifffile.TiffFile(stream, is_ome=False, is_mmstack=False, is_ndtiff=False) as tiff:
         if not tiff.series:
             raise ValueError("the TIFF data is truncated or damaged")
         page = tiff.series[0].keyframe
