@@ -187,7 +187,7 @@ ON_MASKS = {
 def seconds(call):
     """The median over about 60 ms after a first call, or that call alone if it is long."""
     first = timeit.timeit(call, number=1)
-    if first > 0.3:
+    if first > 1:
         return first
     times = [timeit.timeit(call, number=1)]
     while sum(times) < 0.06:
@@ -197,7 +197,7 @@ def seconds(call):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", default=[""], help="the starts of functions' names")
+    parser.add_argument("--only", nargs="+", metavar="ROW", choices=ON_PICTURES | ON_MASKS)
     parser.add_argument("--sizes", nargs="+", default=list(SIZES), choices=SIZES)
     parser.add_argument("--dtypes", nargs="+", default=list(SUFFIXES), choices=SUFFIXES)
     parser.add_argument("--threads", nargs="+", type=int, default=sorted({1, CORES}))
@@ -210,12 +210,12 @@ def main():
         for (name, (ours, peer_name, peer)), threads in itertools.product(
             cases.items(), options.threads
         ):
-            if not name.startswith(tuple(options.only)):
+            if options.only and name not in options.only:
                 continue
             cv2.setNumThreads(threads)
             diplib.SetNumberOfThreads(threads)
             if name in ON_MASKS or name in ("read_image", "overlay", "robustness"):
-                ours(picture, threads)  # makes its inputs
+                _ = picture.file, picture.mask_file, picture.label  # made before the clock starts
             key, pixels = (name, peer_name, dtype, str(threads)), picture.gray.size
             own = seconds(functools.partial(ours, picture, threads))
             cell = np.format_float_positional(1000 * own, 3, fractional=False, trim="-")

@@ -16,7 +16,7 @@ class Recipe:
     batch: int = 6
     learning_rate: float = 0.004
     seed: int = 0
-    threshold: float | str = 0.45
+    threshold: float | str = 0.5
 
     @property
     def stride(self) -> int:
