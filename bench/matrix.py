@@ -185,12 +185,12 @@ ON_MASKS = {
 
 
 def seconds(call):
-    """The median over about 60 ms after a first call, or that call alone if it is long."""
+    """The median of the calls after the first, or that call alone if it is long."""
     first = timeit.timeit(call, number=1)
     if first > 1:
         return first
     times = [timeit.timeit(call, number=1)]
-    while sum(times) < 0.06:
+    while sum(times) < 0.06 or (len(times) < 3 and sum(times) < 1):
         times.append(timeit.timeit(call, number=1))
     return statistics.median(times)
 
