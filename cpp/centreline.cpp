@@ -12,6 +12,9 @@ using Point = std::complex<double>;  // x + iy
 constexpr double kLeastSigma = 4;         // path steps: enough to hide the pixel staircase
 constexpr double kCurvatureSigmas = 2.5;  // a second derivative needs a wider window
 constexpr double kRayStep = 0.25;
+// Of the length. Two vessels that touch at their tips trace as one segment whose ends nearly meet,
+// and its arc over chord would outweigh the whole eye's.
+constexpr double kLoopChord = 0.25;
 
 double size_of(Point vector) { return std::sqrt(std::norm(vector)); }
 
@@ -168,7 +171,8 @@ BranchShape measure_branch(Mask mask, const Branch& branch) {
   const Point start = extend(has_first_tip, line.front(), -1),
               end = extend(has_last_tip, line.back(), 1);
   const double chord = is_ring ? 0 : size_of(end - start);
-  const bool is_loop = chord == 0 || (branch.from == branch.to && branch.from != kFreeEnd);
+  const bool is_loop =
+      chord <= kLoopChord * length || (branch.from == branch.to && branch.from != kFreeEnd);
   return {start.imag(),
           start.real(),
           end.imag(),

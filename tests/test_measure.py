@@ -104,3 +104,12 @@ def test_any_mask_is_measured_and_padding_changes_nothing(mask, margin):
     assert np.isfinite(found.segments[["length_px", "calibre_px"]].tolist()).all()
     assert not (found.segments["tortuosity"] < 1).any()
     assert found.end_points <= len(found.segments) + count_components(mask)
+
+
+def test_two_vessels_that_touch_at_their_tips_do_not_swamp_the_tortuosity():
+    mask = np.zeros((200, 600), bool)
+    mask[20:27, 50:550] = True
+    mask[100:107, 50:550] = mask[120:127, 50:550] = mask[100:127, 543:550] = True
+    found = rf.measure(mask, fov=None)
+    assert len(found.segments) == 2
+    assert found.tortuosity == pytest.approx(1, abs=0.005)
