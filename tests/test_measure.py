@@ -51,9 +51,18 @@ def test_a_straight_vessel(angle, width, round_tips):
 @given(st.floats(100, 190), st.floats(1, np.pi), st.integers(3, 15), angles, st.booleans())
 def test_an_arc(radius, span, width, turn, round_tips):
     found = measure(arc(radius, span, width, turn, round_tips))
-    assert found.tortuosity == pytest.approx(span / 2 / np.sin(span / 2), rel=0.01)
+    # Pixels can make a square tip look round, which moves that end in by half a width.
+    whole, short = (one / 2 / np.sin(one / 2) for one in (span, span - width / radius))
+    assert 0.99 * (whole if round_tips else short) <= found.tortuosity <= 1.01 * whole
     assert found.curvature_per_px == pytest.approx(1 / radius, rel=0.2)
     assert found.calibre_px == pytest.approx(width, abs=0.3)
+
+
+def test_nearly_all_square_tipped_arcs_are_within_one_percent():
+    cases = np.random.default_rng(0).uniform([100, 1, 3, 0], [190, np.pi, 15, 7], (200, 4))
+    found = np.array([measure(arc(*case, False)).tortuosity for case in cases])
+    errors = abs(found * np.sinc(cases[:, 1] / 2 / np.pi) - 1)
+    assert np.quantile(errors, 0.97) < 0.01
 
 
 @given(angles, st.integers(3, 14))
