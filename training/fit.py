@@ -4,9 +4,7 @@ import hashlib
 import io
 import json
 import time
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -18,6 +16,7 @@ from retina_filters.files.tables import write_table
 from retina_filters.files.write import write_atomically
 from retina_filters.image import Image
 from retina_filters.network.prepare import PaperPreparation
+from retina_filters.runner import map_ahead
 from retina_filters.training import networks, optimiser
 from retina_filters.training.patches import AugmentedPatches, Batch, PaperPatches
 from retina_filters.training.recipe import Recipe
@@ -64,7 +63,9 @@ def fit(
     done = int(history[-1]["step"]) if history else 0
     while done < recipe.steps:
         began, steps = time.monotonic(), range(done, min(done + CHECKPOINT_STEPS, recipe.steps))
-        loss = float(np.mean([network.train_on_batch(*one) for one in _prefetched(batches, steps)]))
+        # Augmentation overlaps with training, on one thread: its pool of photographs has no lock.
+        ready = map_ahead(batches, steps, workers=1, in_flight=1 + BATCHES_AHEAD)
+        loss = float(np.mean([network.train_on_batch(*batch) for batch in ready]))
         if not np.isfinite(loss):
             raise ValueError(f"the loss became {loss} after step {done}; lower the learning rate")
         done = steps.stop
@@ -126,17 +127,6 @@ def _batches(sets: Sequence[Sequence[Sample]], recipe: Recipe) -> Callable[[int]
         samples = [sample for samples in sets for sample in samples]
         return PaperPatches(samples, recipe.preparation, recipe.batch, recipe.seed)
     return AugmentedPatches(sets, recipe.preparation, recipe.batch, recipe.seed)
-
-
-def _prefetched(batches: Callable[[int], Batch], steps: range) -> Iterator[Batch]:
-    """In order, from one other thread, so that augmentation overlaps with training."""
-    with ThreadPoolExecutor(1) as pool:
-        pending: deque[Future[Batch]] = deque()
-        for step in steps:
-            pending.append(pool.submit(batches, step))
-            if len(pending) > BATCHES_AHEAD:
-                yield pending.popleft().result()
-        yield from (batch.result() for batch in pending)
 
 
 def _write_curves(folder: Path, history: list[Row]) -> None:

@@ -27,13 +27,6 @@ class Photograph:
     def shape(self) -> tuple[int, int]:
         return self.pixels.shape[0], self.pixels.shape[1]
 
-    @property
-    def white(self) -> int:
-        """The value of full brightness."""
-        if self.pixels.dtype.kind == "f":
-            return 1
-        return 4095 if self.is_12_bit else np.iinfo(self.pixels.dtype).max
-
 
 def check_size(name: str, height: int, width: int) -> None:
     if height * width > MOST_PIXELS or max(height, width) > LONGEST_SIDE:

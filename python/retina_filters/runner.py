@@ -13,6 +13,7 @@ class Named(Protocol):
 
 
 Item = TypeVar("Item", bound=Named)
+Argument = TypeVar("Argument")
 Result = TypeVar("Result")
 
 
@@ -40,12 +41,19 @@ def run(
         except Exception as error:  # whatever a library raises, the other files go on
             return Outcome(item, None, str(error) or type(error).__name__)
 
+    return map_ahead(attempt, items, workers, in_flight=3 * workers)
+
+
+def map_ahead(
+    call: Callable[[Argument], Result], arguments: Iterable[Argument], workers: int, in_flight: int
+) -> Iterable[Result]:
+    """`map` on other threads, which run at most `in_flight` calls ahead of the reader."""
     pool = ThreadPoolExecutor(workers)
     try:
-        pending: deque[Future[Outcome[Item, Result]]] = deque()
-        for item in items:
-            pending.append(pool.submit(attempt, item))
-            if len(pending) >= 3 * workers:
+        pending: deque[Future[Result]] = deque()
+        for argument in arguments:
+            pending.append(pool.submit(call, argument))
+            if len(pending) >= in_flight:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
