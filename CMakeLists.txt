@@ -21,7 +21,8 @@ if(RF_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-file(GLOB core_sources CONFIGURE_DEPENDS cpp/*.cpp)
+file(GLOB core_sources CONFIGURE_DEPENDS cpp/*/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "cpp/(bindings/[^/]*|simd/target\\.cpp)$")
 add_library(core STATIC ${core_sources})
 
 function(add_simd_target name bytes)

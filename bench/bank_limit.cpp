@@ -3,9 +3,9 @@
 #include <chrono>
 #include <cstdio>
 
-#include "aligned.hpp"
-#include "dolph_chebyshev.hpp"
-#include "two_level_plan.hpp"
+#include "bank/dolph_chebyshev.hpp"
+#include "bank/two_level_plan.hpp"
+#include "base/aligned.hpp"
 
 namespace {
 

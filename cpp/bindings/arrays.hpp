@@ -7,7 +7,7 @@
 
 #include <optional>
 
-#include "image.hpp"
+#include "base/image.hpp"
 
 namespace rf::bindings {
 
@@ -74,7 +74,7 @@ bool holds(const py::array& array) {
   return array.dtype().equal(py::dtype::of<T>());
 }
 
-// Takes retina_filters.image.Photograph, which keeps the pixels alive.
+// Takes the Python layer's Photograph, which keeps the pixels alive.
 inline Photograph photograph(const py::object& photo) {
   const py::array pixels = photo.attr("pixels");
   const bool is_colour = pixels.ndim() == 3;
@@ -98,11 +98,5 @@ inline Photograph photograph(const py::object& photo) {
           is_colour ? pixels.strides(2) : 0,
           depth};
 }
-
-void bind_bank(py::module_& module);
-void bind_classical(py::module_& module);
-void bind_enhance(py::module_& module);
-void bind_masks(py::module_& module);
-void bind_prepare(py::module_& module);
 
 }  // namespace rf::bindings

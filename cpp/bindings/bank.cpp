@@ -1,7 +1,7 @@
-#include "bank.hpp"
+#include "bank/bank.hpp"
 
-#include "bindings/arrays.hpp"
-#include "dolph_chebyshev.hpp"
+#include "bank/dolph_chebyshev.hpp"
+#include "bindings/folders.hpp"
 
 namespace rf::bindings {
 namespace {
@@ -13,8 +13,9 @@ Array<double> dolph_chebyshev_kernels(const std::vector<double>& scales, double 
   View<double> kernel{kernels.mutable_data(), size, size};
   without_gil([&] {
     for (const double scale : scales) {
-      for (int index = 0; index < angles; ++index, kernel.data += kernel.size()) {
+      for (int index = 0; index < angles; ++index) {
         dolph_chebyshev_kernel(scale, width, length, index, angles, kernel);
+        kernel.data += kernel.size();
       }
     }
   });
@@ -40,7 +41,7 @@ Array<float> respond(const Bank& bank, const Array<Value>& grey,
 }  // namespace
 
 void bind_bank(py::module_& module) {
-  module.attr("LARGEST_KERNEL") = kLargestKernel;
+  module.attr("LARGEST_KERNEL") = kMaxKernelSide;
   module.def("dolph_chebyshev_kernels", dolph_chebyshev_kernels);
   py::class_<Bank>(module, "Bank")
       .def(py::init(&make_bank))

@@ -1,10 +1,9 @@
-#include "bindings/arrays.hpp"
-#include "cal.hpp"
-#include "centreline.hpp"
-#include "confusion.hpp"
-#include "morphology.hpp"
-#include "skeleton.hpp"
-#include "threshold.hpp"
+#include "bindings/folders.hpp"
+#include "masks/components.hpp"
+#include "masks/morphology.hpp"
+#include "masks/overlay.hpp"
+#include "masks/skeleton.hpp"
+#include "pixels/rgb.hpp"
 
 namespace rf::bindings {
 namespace {
@@ -16,60 +15,53 @@ Array<bool> transform_mask(const Array<bool>& mask, Options... options) {
       in, [&](auto out) { draw(kTransform(runs_of(in), options..., in.height, in.width), out); });
 }
 
-// A row of BranchShape for each segment; the links' length; junctions; end points.
-py::tuple measure_vessels(const Array<bool>& vessels) {
-  const Mask mask = view(vessels);
-  std::vector<BranchShape> shapes;
-  double links = 0;
-  const VesselGraph graph = without_gil([&] {
-    VesselGraph traced = trace_vessels(mask);
-    for (const Branch& branch : traced.branches) {
-      const BranchShape shape = measure_branch(mask, branch);
-      branch.is_link ? void(links += shape.length) : shapes.push_back(shape);
-    }
-    return traced;
+// A mask's half-open bounding box, and how many pixels it has.
+struct Extent {
+  int top, left, bottom, right;
+  std::int64_t area;
+};
+
+Extent extent_of(const Array<bool>& mask) {
+  const Mask inside = view(mask);
+  return without_gil([&] {
+    const Runs runs = runs_of(inside);
+    const Box box = bounds(runs);
+    return Extent{box.top, box.left, box.bottom, box.right, area(runs)};
   });
-  Array<double> rows({shapes.size(), sizeof(BranchShape) / sizeof(double)});
-  std::ranges::copy(shapes, reinterpret_cast<BranchShape*>(rows.mutable_data()));
-  return py::make_tuple(rows, links, graph.junctions, graph.end_points);
 }
 
 }  // namespace
 
 void bind_masks(py::module_& module) {
   module.def("skeletonize", transform_mask<skeletonize>);
-  module.def("measure_vessels", measure_vessels);
   module.def("dilate", transform_mask<dilate, int>);
   module.def("erode", transform_mask<erode, int>);
-  module.def("without_islands", [](const Array<bool>& mask, int least) {
+  module.def("without_islands", [](const Array<bool>& mask, int min_area) {
     const Mask in = view(mask);
-    return produce<bool>(in, [&](auto out) { draw(without_islands(runs_of(in), least), out); });
+    return produce<bool>(in, [&](auto out) { draw(without_islands(runs_of(in), min_area), out); });
   });
-  module.def("otsu", [](const Array<std::int64_t>& histogram) {
-    return otsu({histogram.data(), std::size_t(histogram.size())});
-  });
-  module.def("cal", [](const Array<bool>& prediction, const Array<bool>& truth,
-                       const std::optional<Array<bool>>& region, int threads) {
-    const Mask wanted = view(truth), found = view_like(prediction, wanted);
-    const Mask inside = view_like(region, wanted);
-    const Cal scores = without_gil([&] { return cal(found, wanted, inside, threads); });
-    return std::tuple(scores.connectivity, scores.area, scores.length, scores.cl_dice);
-  });
-  module.def("confusion", [](const Array<bool>& prediction, const Array<bool>& truth,
-                             const Array<bool>& region) {
-    const Mask inside = view(region);
-    const Mask found = view_like(prediction, inside), wanted = view_like(truth, inside);
-    const auto [hits, alarms, misses, rest] =
-        without_gil([&] { return confusion(found, wanted, inside); });
-    return std::tuple(hits, alarms, misses, rest);
-  });
-  module.def("bounds", [](const Array<bool>& mask) {
-    const Mask inside = view(mask);
-    const auto [box, pixels] = without_gil([&] {
-      const Runs runs = runs_of(inside);
-      return std::pair(bounds(runs), area(runs));
+  module.def("overlay", [](const py::object& source, const Array<bool>& mask,
+                           std::array<std::uint8_t, 3> colour, int threads) {
+    const Photograph photo = photograph(source);
+    const Mask marks = view_like(mask, photo);
+    Array<std::uint8_t> rgb({photo.height, photo.width, 3});
+    const View<std::uint8_t> out{rgb.mutable_data(), photo.height, 3 * photo.width};
+    without_gil([&] {
+      to_rgb(photo, threads, out);
+      paint_mask(marks, colour, out);
     });
-    return std::tuple(box.top, box.left, box.bottom, box.right, pixels);
+    return rgb;
+  });
+  py::class_<Extent>(module, "Extent")
+      .def_readonly("top", &Extent::top)
+      .def_readonly("left", &Extent::left)
+      .def_readonly("bottom", &Extent::bottom)
+      .def_readonly("right", &Extent::right)
+      .def_readonly("area", &Extent::area);
+  module.def("extent", extent_of);
+  module.def("bounds", [](const Array<bool>& mask) {
+    const Extent found = extent_of(mask);
+    return std::tuple(found.top, found.left, found.bottom, found.right, found.area);
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/limits.hpp"
 #include "simd/vector.hpp"
 
 namespace rf::simd {
@@ -35,7 +36,7 @@ void continual_line_row(const uint16_t* centre, const uint16_t* direction, const
   for (int x = 0; x < count; x += kLanes) {
     uint16_t present[kLanes + 1];
     int distinct = 0;
-    uint64_t seen[kMostAngles / 64] = {};
+    uint64_t seen[kMaxKernels / 64] = {};
     for (int lane = 0; lane < kLanes; ++lane) {
       const uint16_t angle = present[distinct] = direction[x + lane];
       distinct += ~seen[angle / 64] >> angle % 64 & 1;

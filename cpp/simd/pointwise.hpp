@@ -15,12 +15,12 @@ void grey_row(const uint8_t* __restrict rgb, const uint32_t* weights, int count,
 }
 
 void lit_row(const uint16_t* __restrict rgb, int count, uint8_t* __restrict out) {
-  constexpr int kLeastMean = 40 * 257, kLeastDifferences = 50 * 257;
+  constexpr int kMinMean = 40 * 257, kMinDifferences = 50 * 257;
   for (int i = 0; i < count; ++i) {
     const uint16_t red = rgb[3 * i], green = rgb[3 * i + 1], blue = rgb[3 * i + 2];
     // The three pairwise differences sum to twice the range.
     const uint16_t range = larger(red, larger(green, blue)) - smaller(red, smaller(green, blue));
-    out[i] = (red + green + blue > 3 * kLeastMean) | (range > kLeastDifferences / 2);
+    out[i] = (red + green + blue > 3 * kMinMean) | (range > kMinDifferences / 2);
   }
 }
 
@@ -50,19 +50,25 @@ void read_units(const Source& source, int row, int first, int count, float sign,
   for (int i = 0; i < count; ++i) out[i] *= unit;
 }
 
-void finish_row(const uint8_t* __restrict grey, const uint8_t* __restrict mask, int count,
-                float* __restrict response) {
-  // As integers, floats from 0 up keep their order, and no comparison can trap: this vectorises.
-  const auto write = [&](auto bits_at) {
-    for (int i = 0; i < count; ++i) {
-      response[i] = __builtin_bit_cast(float, bits_at(i) & -int32_t{mask[i] != 0});
-    }
-  };
-  if (!grey) return write([&](int i) { return __builtin_bit_cast(int32_t, response[i]); });
-  write([&](int i) {
+// Without a branch, so that its callers vectorise.
+float zero_unless(bool is_kept, int32_t float_bits) {
+  return __builtin_bit_cast(float, float_bits & -int32_t{is_kept});
+}
+
+void clear_outside_row(const uint8_t* __restrict mask, int count, float* __restrict values) {
+  for (int i = 0; i < count; ++i) {
+    values[i] = zero_unless(mask[i] != 0, __builtin_bit_cast(int32_t, values[i]));
+  }
+}
+
+void subtract_response_row(const uint8_t* __restrict grey, const uint8_t* __restrict mask,
+                           int count, float* __restrict response) {
+  for (int i = 0; i < count; ++i) {
+    // As integers, floats from 0 up keep their order, and no comparison can trap: this vectorises.
     const int32_t bits = __builtin_bit_cast(int32_t, grey[i] * (1.0f / 255) - response[i]);
-    return smaller(larger(bits, 0), __builtin_bit_cast(int32_t, 1.0f));
-  });
+    const int32_t clipped = smaller(larger(bits, 0), __builtin_bit_cast(int32_t, 1.0f));
+    response[i] = zero_unless(mask[i] != 0, clipped);
+  }
 }
 
 }  // namespace

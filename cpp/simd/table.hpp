@@ -84,8 +84,6 @@ struct FrangiScale {
 // Floats that `frangi_row` may touch past the end of each row, its three of scratch included.
 constexpr int kFrangiSlack = 32;
 
-constexpr int kMostAngles = 1024;  // of the line detector
-
 struct Table {
   const char* name;
   int vector_bytes;
@@ -99,8 +97,10 @@ struct Table {
   // Bilinear blend of the four bytes in each of `corners`: top left, top right, bottom left, ...
   void (*blend_row)(const uint32_t* corners, const float* across, float down, int count,
                     uint8_t* out);
-  // Zero outside the mask; inside, keeps `response`, or takes it from `grey` where that is given.
-  void (*finish_row)(const uint8_t* grey, const uint8_t* mask, int count, float* response);
+  void (*clear_outside_row)(const uint8_t* mask, int count, float* values);
+  // grey / 255 - response, clipped to 0-1, inside the mask; 0 outside.
+  void (*subtract_response_row)(const uint8_t* grey, const uint8_t* mask, int count,
+                                float* response);
   // A padded row in 0-1 units, times `sign`.
   void (*read_units)(const Source&, int row, int first, int count, float sign, float* out);
   // Raises `best` to the vesselness of the row at `centre`, which has a margin of the radius.

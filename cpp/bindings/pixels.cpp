@@ -1,0 +1,75 @@
+#include "bindings/folders.hpp"
+#include "pixels/grey.hpp"
+#include "pixels/otsu.hpp"
+#include "pixels/resample.hpp"
+#include "pixels/rgb.hpp"
+
+namespace rf::bindings {
+namespace {
+
+using Corners = std::array<int, 4>;  // top, left, bottom, right
+
+struct Size {
+  Size(std::pair<int, int> size) : height(size.first), width(size.second) {
+    require(height > 0 && width > 0, "expected a positive size");
+  }
+
+  int height, width;
+};
+
+template <class Shape>
+Box box_within(const Corners& corners, const Shape& shape) {
+  const Box box{corners[0], corners[1], corners[2], corners[3]};
+  require(box.top >= 0 && box.left >= 0 && box.height() > 0 && box.width() > 0 &&
+              box.bottom <= shape.height && box.right <= shape.width,
+          "the box is empty or leaves the frame");
+  return box;
+}
+
+}  // namespace
+
+void bind_pixels(py::module_& module) {
+  using py::arg;
+  module.def("resample_photograph", [](const py::object& source, const Corners& corners,
+                                       std::pair<int, int> shape, int threads) {
+    const Photograph photo = photograph(source);
+    const Box from = box_within(corners, photo);
+    const Size size(shape);
+    Array<std::uint16_t> rgb({size.height, size.width, 3});
+    const View<std::uint16_t> out{rgb.mutable_data(), size.height, 3 * size.width};
+    without_gil([&] { resample(photo, from, threads, out); });
+    return rgb;
+  });
+  module.def("resample_mask", [](const Array<bool>& mask, const Corners& corners,
+                                 std::pair<int, int> shape, int threads) {
+    const Mask in = view(mask);
+    const Box from = box_within(corners, in);
+    return produce<bool>(Size(shape), [&](auto out) { resample(in, from, threads, out); });
+  });
+  module.def(
+      "resample_plane",
+      [](const Array<float>& plane, const Corners& source, Array<float> target,
+         const Corners& destination, int threads) {
+        const auto in = view(plane);
+        const auto out = writable(target);
+        const Box from = box_within(source, in), to = box_within(destination, out);
+        without_gil([&] { resample(in, from, threads, out, to); });
+      },
+      arg("plane"), arg("source"), arg("target").noconvert(), arg("destination"), arg("threads"));
+  module.def("to_grey", [](const py::object& source, GreyWeights weights, int threads) {
+    const Photograph photo = photograph(source);
+    return produce<std::uint8_t>(photo, [&](auto out) { to_grey(photo, weights, threads, out); });
+  });
+  module.def("to_rgb", [](const py::object& source, int threads) {
+    const Photograph photo = photograph(source);
+    Array<std::uint8_t> rgb({photo.height, photo.width, 3});
+    const View<std::uint8_t> out{rgb.mutable_data(), photo.height, 3 * photo.width};
+    without_gil([&] { to_rgb(photo, threads, out); });
+    return rgb;
+  });
+  module.def("otsu", [](const Array<std::int64_t>& histogram) {
+    return otsu({histogram.data(), std::size_t(histogram.size())});
+  });
+}
+
+}  // namespace rf::bindings

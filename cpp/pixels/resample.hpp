@@ -1,0 +1,17 @@
+// Resizing: the mean over each new pixel's area when shrinking, Catmull-Rom cubic when growing.
+// Pixel edges, not centres, line up at the ends, and the border repeats.
+#pragma once
+
+#include "base/image.hpp"
+
+namespace rf {
+
+void resample(View<const float> in, Box from, int threads, View<float> out, Box to);
+
+// Keeps the pixels that are more than half inside.
+void resample(Mask in, Box from, int threads, View<std::uint8_t> out);
+
+// `out` has three 16-bit levels for each pixel, so its width is three times the picture's.
+void resample(const Photograph& in, Box from, int threads, View<std::uint16_t> out);
+
+}  // namespace rf
