@@ -93,6 +93,21 @@ def test_works_after_a_fork_and_without_keras():
     assert python(code).stdout.split() == ["True", "False"]
 
 
+@pytest.mark.parametrize("in_child", ["pass", "rf.segment(img, threads=2)"])
+def test_a_forked_child_exits_normally(in_child):
+    code = f"""
+        import os, signal, sys, numpy as np, retina_filters as rf
+        img = np.random.default_rng(0).random((100, 100))
+        rf.segment(img, threads=2)
+        if os.fork() == 0:
+            signal.alarm(60)
+            {in_child}
+            sys.exit(7)
+        print(os.waitstatus_to_exitcode(os.wait()[1]))
+    """
+    assert python(code).stdout.strip() == "7"
+
+
 def test_bad_models_never_fall_back(photo, tmp_path):
     with pytest.raises(FileNotFoundError):
         rf.segment(photo, model=tmp_path / "missing")

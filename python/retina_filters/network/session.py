@@ -1,5 +1,6 @@
 """Runs a model's graph in ONNX Runtime."""
 
+import ctypes
 import os
 from collections.abc import Callable
 from typing import Any
@@ -13,9 +14,24 @@ GPUS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "MIGraphXExecutionProv
 MOST_PIXELS = 4096 * 4096 // 4
 MOST_SESSIONS = 4
 
-# By process. Those from before a fork are kept but never touched: their threads are gone, so
-# running or freeing them would hang.
-_sessions: dict[int, dict[tuple[bytes, int], Any]] = {}
+# ONNX Runtime reads this once, as it starts. Without it, it stores a device id and a queue of
+# events under the home folder, and uploads them.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+_sessions: dict[tuple[bytes, int], Any] = {}
+
+
+def _abandon_sessions() -> None:
+    """A forked child lacks the sessions' threads, so running or freeing one would hang.
+
+    The extra reference keeps even the interpreter's exit from freeing them.
+    """
+    for session in _sessions.values():
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
+    _sessions.clear()
+
+
+os.register_at_fork(after_in_child=_abandon_sessions)
 
 
 def predict(model: NetworkModel, inputs: FloatImage, threads: int) -> FloatImage:
@@ -45,9 +61,9 @@ def probabilities(
 def _session(model: NetworkModel, threads: int) -> Any:
     import onnxruntime
 
-    own = _sessions.setdefault(os.getpid(), {})
     key = (model.graph, threads)
-    if (session := own.get(key)) is None:
+    if (session := _sessions.get(key)) is None:
+        onnxruntime.disable_telemetry_events()  # for a program that imported it before us
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         # Threads that went on spinning would slow the core's next step.
@@ -56,7 +72,7 @@ def _session(model: NetworkModel, threads: int) -> Any:
         session = onnxruntime.InferenceSession(
             model.graph, options, [*providers, "CPUExecutionProvider"]
         )
-        if len(own) >= MOST_SESSIONS:
-            own.clear()
-        own[key] = session
+        if len(_sessions) >= MOST_SESSIONS:
+            _sessions.clear()
+        _sessions[key] = session
     return session
