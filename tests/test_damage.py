@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import retina_filters as rf
+from helpers.paths import STORED
 from strategies import generators, images, masks, shapes
 from test_files import DEEP, LOSSLESS, LOSSY
-from test_stored import STORED
 
 WRITERS = [
     *LOSSLESS.values(),
@@ -63,7 +63,7 @@ def test_any_picture_with_any_field_of_view(source, shape, method):
 @settings(max_examples=300)
 @given(generators, st.sampled_from([np.s_[:60], np.s_[-250:], np.s_[:]]))
 def test_a_model_with_changed_bytes_is_refused_or_unharmed(tmp_path, random, part):
-    path = STORED / "unet-v1.rfmodel"
+    path = STORED / "0.1.0/unet.rfmodel"
     data = np.fromfile(path, np.uint8)
     data[part][random.integers(data[part].size, size=2)] = random.integers(256, size=2)
     data.tofile(tmp_path / "damaged")

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 import retina_filters as rf
+from helpers.paths import STORED
 from retina_filters.datasets import load_dataset
 from retina_filters.files.write import write_image
 from retina_filters.image import as_photograph
 from retina_filters.network.prepare import ColourPreparation
 from retina_filters.network.session import predict, probabilities
-from test_stored import STORED
 
 pytest.importorskip("keras", reason="needs the train extra")
 
@@ -81,7 +81,7 @@ def test_the_shipped_graph_and_weights_agree(photo):
 
 
 def test_a_version_1_network_can_be_fine_tuned(own_set, tmp_path, photo):
-    parent = rf.load_model(STORED / "unet-v1.rfmodel")
+    parent = rf.load_model(STORED / "0.1.0/unet.rfmodel")
     recipe = replace(fine_tuning(parent), steps=2)
     tuned = train([load_dataset(own_set)], recipe, tmp_path, parent=parent)
     before, after = (rf.segment(photo, model=one).mask for one in (parent, tuned))
