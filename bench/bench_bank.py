@@ -6,7 +6,7 @@ import pytest
 
 import retina_filters as rf
 from bank_peers import BANK_PEERS
-from retina_filters.enhance import PRESETS, bank_for
+from retina_filters.filters.sizes import PRESETS, bank_for
 from workloads import CORES, FRAMES, green, photograph
 
 PAPER = {"700x605": bank_for(PRESETS["stare"]), "3504x2336": bank_for(PRESETS["hrf"])}

@@ -20,7 +20,8 @@ import skimage.morphology
 import peers
 import retina_filters as rf
 from bank_peers import opencv, tiled_fft
-from retina_filters.enhance import PRESETS, bank_for, default_sizes
+from retina_filters.filters.sizes import PRESETS, bank_for, default_sizes
+from retina_filters.photograph.extent import growth_for
 from workloads import CORES, framed
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -84,7 +85,7 @@ def filtering(bank, peer=tiled_fft):
 
 
 def equalise_and_filter(p, threads):
-    bank = bank_for(default_sizes(SIZES[p.size][2]))
+    bank = bank_for(default_sizes(growth_for(SIZES[p.size][2])))
     return planned_peer(tiled_fft, bank, threads)(peers.opencv_clahe(p.gray))
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 import retina_filters as rf
-from retina_filters.cli.demo import sample_photograph
+from retina_filters.photograph.sample import sample_photograph
 
 CORES = rf.build_info().threads
 # Height, width and the field's diameter, as in STARE and HRF.

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 import retina_filters as rf
 from retina_filters import _core
 from retina_filters.cli.app import app
-from retina_filters.cli.demo import sample_photograph
+from retina_filters.photograph.sample import sample_photograph
 
 settings.register_profile(
     "seeded",

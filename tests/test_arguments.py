@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import retina_filters as rf
-from strategies import images, masks, shapes
+from helpers.strategies import images, masks, shapes
 
 ODD = [0, -1, 1, 2, 3, 255, 256, 2**31, 2**70, 10**400, 0.0, 0.5, 0.7, 2.5, 1e-300, 1e29, 1e308]
 ODD += [math.nan, math.inf, True, None, "3", "otsu", [], [1, 2], np.int8(5), np.float16(3), 1j]

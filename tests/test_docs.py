@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import retina_filters as rf
+from helpers.paths import ROOT
 from retina_filters.files.write import write_image
 
-ROOT = Path(__file__).parents[1]
 PAGES = {
     page.name: examples
     for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))

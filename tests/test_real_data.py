@@ -6,12 +6,12 @@ import pytest
 from skimage.morphology import thin
 
 import retina_filters as rf
-from awkward import KINDS, iou
+from helpers.awkward import KINDS, iou
+from retina_filters.base.image_rule import as_photograph
 from retina_filters.datasets import k_fold
 from retina_filters.datasets.load import find_samples
 from retina_filters.datasets.splits import in_split
-from retina_filters.fingerprint import is_among
-from retina_filters.image import as_photograph
+from retina_filters.photograph.fingerprint import is_among
 
 SETS = {"STARE": (20, 10), "CHASE_DB1": (28, 20), "HRF": (45, 30)}
 

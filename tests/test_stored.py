@@ -5,7 +5,7 @@ import pytest
 
 import retina_filters as rf
 from helpers.paths import STORED
-from retina_filters.cli.demo import sample_photograph
+from retina_filters.photograph.sample import sample_photograph
 from stored.outputs import outputs, pictures
 
 

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from retina_filters.image import Image
-from retina_filters.network.prepare import COARSE_FROM
+from retina_filters.base.arrays import Array
+from retina_filters.models.preparation import COARSE_FROM
 
 GREYS = ((0, 1, 0), (0.299, 0.587, 0.114), (0.6, 0.4, 0))  # red-free, luma, long wavelengths
 
@@ -15,14 +15,14 @@ GREYS = ((0, 1, 0), (0.299, 0.587, 0.114), (0.6, 0.4, 0))  # red-free, luma, lon
 class Source(NamedTuple):
     """8-bit planes, `magnified` times the working size and `enlarged` times their own."""
 
-    rgb: Image
-    label: Image
-    mask: Image
+    rgb: Array
+    label: Array
+    mask: Array
     magnified: float
     enlarged: float
 
 
-def augment(source: Source, side: int, rng: Generator) -> tuple[Image, Image, Image, float]:
+def augment(source: Source, side: int, rng: Generator) -> tuple[Array, Array, Array, float]:
     """Square 16-bit RGB, its soft label and mask, and how far it now counts as enlarged."""
     rgb, label, mask = _move(source, side, rng)
     enlarged = source.enlarged
@@ -46,7 +46,7 @@ def augment(source: Source, side: int, rng: Generator) -> tuple[Image, Image, Im
     return (rgb.clip(0, 1) * 65535).astype(np.uint16), label, mask, enlarged
 
 
-def _move(source: Source, side: int, rng: Generator) -> tuple[Image, Image, Image]:
+def _move(source: Source, side: int, rng: Generator) -> tuple[Array, Array, Array]:
     rgb, label, mask, magnified, _ = source
     # A 30-degree field shows vessels half as large again as a 45-degree one.
     zoom = np.exp(rng.uniform(*np.log([0.9, 1.12] if rng.random() < 0.7 else [0.65, 1.5])))
@@ -58,7 +58,7 @@ def _move(source: Source, side: int, rng: Generator) -> tuple[Image, Image, Imag
     centre = side / 2 + max(0, zoom - 1) * side * rng.uniform(-0.4, 0.4, 2)
     matrix = np.column_stack([linear, centre - linear @ (np.array(mask.shape[::-1]) / 2)])
 
-    def warp(plane: Image, flags: int) -> Image:
+    def warp(plane: Array, flags: int) -> Array:
         moved = cv2.warpAffine(plane, matrix, (side, side), flags=flags)
         return np.multiply(moved, np.float32(1 / 255), dtype=np.float32)
 
@@ -69,13 +69,13 @@ def _move(source: Source, side: int, rng: Generator) -> tuple[Image, Image, Imag
     )
 
 
-def _field(side: int, grain: float, rng: Generator) -> Image:
+def _field(side: int, grain: float, rng: Generator) -> Array:
     """Smooth noise of unit spread, with features about `grain` pixels across."""
     coarse = rng.standard_normal((max(2, round(side / grain)),) * 2, np.float32)
     return cv2.resize(coarse, (side, side), interpolation=cv2.INTER_CUBIC)
 
 
-def _add_lesions(rgb: Image, rng: Generator) -> None:
+def _add_lesions(rgb: Array, rng: Generator) -> None:
     """Clusters of exudates, cotton-wool spots and haemorrhages. Vessels show through them."""
     side = min(len(rgb), 256)
     envelope = np.outer(*[np.hanning(side).astype(np.float32)] * 2)
@@ -94,12 +94,12 @@ def _add_lesions(rgb: Image, rng: Generator) -> None:
         )
 
 
-def _add_reflex(rgb: Image, label: Image, rng: Generator) -> None:
+def _add_reflex(rgb: Array, label: Array, rng: Generator) -> None:
     middle = ((cv2.GaussianBlur(label, (0, 0), 2.5) - 0.85) / 0.15).clip(0, 1)
     rgb *= (1 + rng.uniform(0.08, 0.3) * middle)[..., None]
 
 
-def _relight(rgb: Image, rng: Generator) -> Image:
+def _relight(rgb: Array, rng: Generator) -> Array:
     side = len(rgb)
     light = rng.uniform(0, 0.3) * _field(side, rng.uniform(200, 500), rng)
     if rng.random() < 0.3:  # mottled pigment
@@ -114,7 +114,7 @@ def _relight(rgb: Image, rng: Generator) -> Image:
     return rgb
 
 
-def _recolour(rgb: Image, rng: Generator) -> Image:
+def _recolour(rgb: Array, rng: Generator) -> Array:
     mixing = np.eye(3) + rng.uniform(0, 0.2) * rng.uniform(-0.5, 1, (3, 3))
     mixing *= np.exp(rng.normal(0, [[0.2], [0.25], [0.5]]))
     if rng.random() < 0.15:
@@ -125,7 +125,7 @@ def _recolour(rgb: Image, rng: Generator) -> Image:
     return cv2.pow(rgb.clip(1e-6, 1), np.exp(rng.normal(0, 0.2)))
 
 
-def _degrade(rgb: Image, rng: Generator) -> Image:
+def _degrade(rgb: Array, rng: Generator) -> Array:
     if rng.random() < 0.65:
         rgb = cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.4, 1.5))
     elif rng.random() < 0.3:
@@ -133,7 +133,7 @@ def _degrade(rgb: Image, rng: Generator) -> Image:
     if rng.random() < 0.7:
         is_grey = np.array_equal(rgb[::16, ::16, 0], rgb[::16, ::16, 1])
         shape = (*rgb.shape[:2], 1 if is_grey or rng.random() < 0.5 else 3)
-        noise: Image = rng.standard_normal(shape, np.float32)
+        noise: Array = rng.standard_normal(shape, np.float32)
         if rng.random() < 0.5:  # film grain
             noise = 2 * cv2.GaussianBlur(noise, (0, 0), 0.7).reshape(shape)
         rgb = rgb + noise * np.float32(
@@ -147,7 +147,7 @@ def _degrade(rgb: Image, rng: Generator) -> Image:
     return np.multiply(levels, np.float32(1 / 255), dtype=np.float32)
 
 
-def _label_coarsely(label: Image, coarseness: float) -> Image:
+def _label_coarsely(label: Array, coarseness: float) -> Array:
     """People who label a coarse photograph draw its vessels wider, and miss the finest."""
     blurred = cv2.GaussianBlur(label, (0, 0), 0.65 * coarseness)
     edge = np.interp(coarseness, [COARSE_FROM, 1.5], [0.5, 0.32]).item()

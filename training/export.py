@@ -7,12 +7,13 @@ from dataclasses import asdict
 import keras
 import numpy as np
 
+from retina_filters.base.arrays import Array
+from retina_filters.base.image_rule import as_photograph
 from retina_filters.datasets import Sample
 from retina_filters.files.read import read_image
-from retina_filters.fingerprint import fingerprint
-from retina_filters.image import Image, as_photograph
-from retina_filters.network.model import NetworkModel
-from retina_filters.network.session import predict, probabilities
+from retina_filters.models.inference import network_of, probabilities
+from retina_filters.models.network import NetworkModel
+from retina_filters.photograph.fingerprint import fingerprint
 from retina_filters.training.onnx_graph import onnx_graph
 from retina_filters.training.recipe import Recipe
 
@@ -43,12 +44,12 @@ def export(
     probe = np.random.default_rng(0).random((70, 100, recipe.preparation.channels), np.float32)
     # A direct call: with oneDNN on AVX2, Keras's compiled `predict` can take minutes.
     expected = probabilities(network, probe, recipe.stride)
-    difference = abs(predict(model, probe, 1) - expected).max()
+    difference = abs(probabilities(network_of(model, 1), probe, recipe.stride) - expected).max()
     if not difference <= TOLERANCE:
         raise RuntimeError(f"the exported graph differs from Keras by {difference}")
     return model
 
 
-def keras_weights(model: NetworkModel) -> list[Image]:
+def keras_weights(model: NetworkModel) -> list[Array]:
     with np.load(io.BytesIO(model.weights)) as archive:
         return [archive[f"arr_{index}"] for index in range(len(archive))]

@@ -11,12 +11,12 @@ from pathlib import Path
 import keras
 import numpy as np
 
+from retina_filters.base.arrays import Array
+from retina_filters.base.parallel import map_ahead
 from retina_filters.datasets import Sample
 from retina_filters.files.tables import write_table
-from retina_filters.files.write import write_atomically
-from retina_filters.image import Image
-from retina_filters.network.prepare import PaperPreparation
-from retina_filters.runner import map_ahead
+from retina_filters.files.write import encode_figure, write_atomically
+from retina_filters.models.preparation import PaperPreparation
 from retina_filters.training import networks, optimiser
 from retina_filters.training.patches import AugmentedPatches, Batch, PaperPatches
 from retina_filters.training.recipe import Recipe
@@ -49,7 +49,7 @@ def fit(
     recipe: Recipe,
     folder: Path,
     *,
-    start_from: list[Image] | None = None,
+    start_from: list[Array] | None = None,
     validate: Callable[[keras.Model], Row] = lambda _: {},
     report: Callable[[Row], None] = lambda _: None,
 ) -> keras.Model:
@@ -110,7 +110,7 @@ class Checkpoint:
         return history
 
 
-def _identity(sets: Sequence[Sequence[Sample]], recipe: Recipe, weights: list[Image] | None) -> str:
+def _identity(sets: Sequence[Sequence[Sample]], recipe: Recipe, weights: list[Array] | None) -> str:
     digest = hashlib.sha256(json.dumps(asdict(replace(recipe, steps=0, threshold=0))).encode())
     for samples in sets:
         digest.update(b"set")
@@ -144,6 +144,4 @@ def _write_curves(folder: Path, history: list[Row]) -> None:
     axes.set(xlabel="Step")
     axes.grid()
     axes.legend()
-    png = io.BytesIO()
-    figure.savefig(png, format="png")
-    write_atomically(folder / "curves.png", png.getvalue())
+    write_atomically(folder / "curves.png", encode_figure(figure, 100))

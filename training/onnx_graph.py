@@ -12,7 +12,7 @@ import numpy as np
 from keras import layers
 from onnx import TensorProto, helper, numpy_helper
 
-from retina_filters.image import Image
+from retina_filters.base.arrays import Array
 from retina_filters.training.networks import LogOdds
 
 OPSET, IR_VERSION = 17, 8
@@ -44,14 +44,14 @@ class _Graph:
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
-    def add(self, kind: str, sources: Sequence[str | Image], **attributes: Any) -> str:
+    def add(self, kind: str, sources: Sequence[str | Array], **attributes: Any) -> str:
         """Append a node, and return its output's name. An array among `sources` is a constant."""
         names = [one if isinstance(one, str) else self._constant(one) for one in sources]
         output = f"{kind}_{len(self.nodes)}"
         self.nodes.append(helper.make_node(kind, names, [output], **attributes))
         return output
 
-    def _constant(self, array: Image) -> str:
+    def _constant(self, array: Array) -> str:
         name = f"constant_{len(self.constants)}"
         self.constants.append(numpy_helper.from_array(array, name))
         return name

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from retina_filters import _core
+from retina_filters.base.arrays import Array
+from retina_filters.base.image_rule import Photograph, as_photograph
+from retina_filters.base.resample import resample_photograph, resample_plane
 from retina_filters.datasets import Sample
-from retina_filters.image import Image, Photograph, as_photograph
-from retina_filters.network.prepare import ColourPreparation, PaperPreparation, enlargement
-from retina_filters.resample import resized
+from retina_filters.models.preparation import ColourPreparation, PaperPreparation, enlargement
 from retina_filters.training.augment import Source, augment
 from retina_filters.training.protocols import PATCHES_PER_IMAGE
 
-Batch = tuple[Image, Image]  # inputs, and targets with a label and a weight for each pixel
+Batch = tuple[Array, Array]  # inputs, and targets with a label and a weight for each pixel
 
 
 class AugmentedPatches:
@@ -34,7 +34,7 @@ class AugmentedPatches:
         self._sets, self._preparation, self._batch, self._seed = sets, preparation, batch, seed
         self._side = min(160, preparation.diameter // 32 * 16)
         self._source = functools.lru_cache(self.CACHED)(self._load)
-        self._pool: dict[int, tuple[Image, Image]] = {}
+        self._pool: dict[int, tuple[Array, Array]] = {}
 
     def __call__(self, step: int) -> Batch:
         rng = np.random.default_rng([self._seed, 0, step])
@@ -56,15 +56,15 @@ class AugmentedPatches:
     def _load(self, sample: Sample) -> Source:
         img, label, mask = sample.read()
         box, shape = self._preparation.placement(mask, self._preparation.magnification)
-        rgb = _core.resample_photograph(as_photograph(img), box, shape, 1) / 65535
-        planes = (rgb, resized(label, box, shape, 1), resized(mask, box, shape, 1))
+        rgb = resample_photograph(as_photograph(img), box, shape, 1) / 65535
+        planes = (rgb, resample_plane(label, box, shape, 1), resample_plane(mask, box, shape, 1))
         rgb, soft_label, soft_mask = (
             np.rint(255 * one.clip(0, 1)).astype(np.uint8) for one in planes
         )
         magnified = max(shape) / max(self._preparation.placement(mask)[1])
         return Source(rgb, soft_label, soft_mask, magnified, enlargement(box, shape))
 
-    def _augmented(self, index: int) -> tuple[Image, Image]:
+    def _augmented(self, index: int) -> tuple[Array, Array]:
         """Inputs, label and weight as one stack of planes, and places to centre a patch on."""
         rng = np.random.default_rng([self._seed, 1, index])
         samples = self._sets[index % len(self._sets)]
@@ -108,7 +108,7 @@ class PaperPatches:
         stacked = np.stack(patches)
         return stacked[..., :1], stacked[..., 1:]
 
-    def _load(self, sample: Sample) -> Image:
+    def _load(self, sample: Sample) -> Array:
         img, label, mask = sample.read()
         prepared = self.preparation.prepare(as_photograph(img), mask, 1)
         if min(prepared.mask.shape) < self.SIDE:

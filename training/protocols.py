@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from retina_filters.datasets import Fold, Sample, k_fold, leave_one_out, standard_split
-from retina_filters.enhance import PRESETS
-from retina_filters.network.prepare import PaperPreparation
+from retina_filters.filters.sizes import PRESETS
+from retina_filters.models.preparation import PaperPreparation
 from retina_filters.training.recipe import Recipe
 
 PATCHES_PER_IMAGE = 9500

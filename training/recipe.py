@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from retina_filters.network.model import NetworkModel
-from retina_filters.network.prepare import ColourPreparation, PaperPreparation, Preparation
+from retina_filters.models.network import NetworkModel
+from retina_filters.models.preparation import ColourPreparation, PaperPreparation, Preparation
 
 
 @dataclass(frozen=True)

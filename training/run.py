@@ -5,11 +5,11 @@ from pathlib import Path
 
 import keras
 
+from retina_filters.base.image_rule import as_photograph
 from retina_filters.datasets import Sample
-from retina_filters.image import as_photograph
-from retina_filters.model_file import MODEL_NAME
-from retina_filters.network.model import NetworkModel
-from retina_filters.network.session import probabilities
+from retina_filters.models.archive import MODEL_NAME
+from retina_filters.models.inference import probability_map
+from retina_filters.models.network import NetworkModel
 from retina_filters.scoring.pixels import evaluate
 from retina_filters.scoring.pool import Pool
 from retina_filters.training.export import export, keras_weights
@@ -32,9 +32,10 @@ def train(
         pool = Pool()
         for sample in validation:
             img, label, mask = sample.read()
-            prepared = recipe.preparation.prepare(as_photograph(img), mask, 1)
-            output = probabilities(network, prepared.inputs, recipe.stride)
-            probability = prepared.restore(output, mask, 1)
+            photo = as_photograph(img)
+            probability = probability_map(
+                network, recipe.preparation, recipe.stride, photo, mask, 1
+            )
             pool.add(evaluate(probability, label, fov=mask, threshold=recipe.threshold))
         return {"validation_f1": pool.pooled.f1} if validation else {}
 

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.svm import SVC
 
-from retina_filters.classical.svm import REACH, SvmModel, features
+from retina_filters.base.arrays import Array, FloatImage
+from retina_filters.base.image_rule import as_photograph
+from retina_filters.base.threads import thread_count
 from retina_filters.datasets import Sample
-from retina_filters.fingerprint import fingerprint
-from retina_filters.image import FloatImage, Image, as_photograph
-from retina_filters.runtime import thread_count
+from retina_filters.models.svm import REACH, SvmModel, features
+from retina_filters.photograph.fingerprint import fingerprint
 
 PIXELS_PER_IMAGE = 1000
-MOST_PIXELS = 50_000  # fitting time grows with the square of this
+MAX_TRAINING_PIXELS = 50_000  # fitting time grows with the square of this
 C, SIGMA = 0.1, 3
 # Unweighted, the margin sits where vessels' rarity puts it, and finds under half of them.
 VESSEL_WEIGHT = 6
@@ -21,7 +22,7 @@ TABLE_SIDE = 161
 
 def train_svm(samples: Sequence[Sample], seed: int = 0) -> SvmModel:
     rng = np.random.default_rng(seed)
-    count = max(1, min(PIXELS_PER_IMAGE, MOST_PIXELS // len(samples)))
+    count = max(1, min(PIXELS_PER_IMAGE, MAX_TRAINING_PIXELS // len(samples)))
     points, labels, seen = [], [], {}
     for sample in samples:
         img, label, mask = sample.read()
@@ -36,7 +37,7 @@ def train_svm(samples: Sequence[Sample], seed: int = 0) -> SvmModel:
     return SvmModel(table, seen, recipe | {"seed": seed})
 
 
-def fit_svm(points: Image, labels: Image) -> SVC:
+def fit_svm(points: Array, labels: Array) -> SVC:
     weights = {False: 1, True: VESSEL_WEIGHT}
     return SVC(C=C, gamma=1 / (2 * SIGMA**2), class_weight=weights).fit(points, labels)
 

@@ -1,30 +1,31 @@
 """Blood vessels out of fundus photographs."""
 
-from retina_filters.bank import FilterBank, oriented_response
-from retina_filters.clahe import clahe
-from retina_filters.dolph_chebyshev import dolph_chebyshev_bank
-from retina_filters.enhance import enhance, vessel_response
-from retina_filters.files.read import read_image, read_mask
-from retina_filters.fov import FieldOfView, detect_fov
-from retina_filters.frangi import frangi
-from retina_filters.line_detector import continual_line_response
-from retina_filters.matched import gabor_bank, gaussian_bank, line_bank
-from retina_filters.measure import Measurements, measure
-from retina_filters.methods import FuzzyCMeans, KMeans, KMeansSvm, Svm, UNet
-from retina_filters.model_loading import load_model
-from retina_filters.opening import top_hat
-from retina_filters.overlay import overlay
-from retina_filters.quality import Quality, quality
-from retina_filters.runtime import BuildInfo, build_info
+from retina_filters.base.build import BuildInfo, build_info
+from retina_filters.base.masks import skeletonize
+from retina_filters.files.masks import read_mask
+from retina_filters.files.read import read_image
+from retina_filters.filters.bank import FilterBank, oriented_response
+from retina_filters.filters.clahe import clahe
+from retina_filters.filters.dolph_chebyshev import dolph_chebyshev_bank
+from retina_filters.filters.enhance import enhance, vessel_response
+from retina_filters.filters.frangi import frangi
+from retina_filters.filters.line_detector import continual_line_response
+from retina_filters.filters.matched import gabor_bank, gaussian_bank, line_bank
+from retina_filters.filters.top_hat import top_hat
+from retina_filters.measurement.traits import Measurements, measure
+from retina_filters.models.loading import load_model
+from retina_filters.photograph.drawing import overlay
+from retina_filters.photograph.fov import FieldOfView, detect_fov
+from retina_filters.photograph.quality import Quality, quality
 from retina_filters.scoring.cal import Cal, cal
 from retina_filters.scoring.pixels import Metrics, Scores, estimate_scores, evaluate
 from retina_filters.scoring.pool import Pool
 from retina_filters.scoring.ranking import Curves
 from retina_filters.scoring.robustness import Robustness, robustness
-from retina_filters.segment import Segmentation, segment
-from retina_filters.skeleton import skeletonize
+from retina_filters.segmentation.methods import FuzzyCMeans, KMeans, KMeansSvm, Svm, UNet
+from retina_filters.segmentation.segment import Segmentation, segment
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "BuildInfo",
     "Cal",
@@ -69,3 +70,9 @@ __all__ = [
     "top_hat",
     "vessel_response",
 ]
+
+
+# A pickle then names retina_filters.NAME, and outlives a move of the class's file.
+for _name in __all__:
+    if isinstance(_public := globals()[_name], type):
+        _public.__module__ = __name__

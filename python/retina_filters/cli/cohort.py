@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from retina_filters.checks import one_of
-from retina_filters.cli.shared import (
-    SOME_FAILED,
+from retina_filters.base.checks import check_choice
+from retina_filters.base.threads import thread_count
+from retina_filters.cli.errors import INTERRUPTED, SOME_FAILED, usage_errors
+from retina_filters.cli.options import (
     BrightVessels,
     Clusters,
     Enhancement,
@@ -16,18 +17,15 @@ from retina_filters.cli.shared import (
     Output,
     Threads,
     choose_method,
-    outcomes_with_progress,
-    usage_errors,
 )
-from retina_filters.cohort.folder import TABLE, Entry, ResultFolder, claim, read_record, stamp_of
-from retina_filters.cohort.inputs import Input, find_inputs
-from retina_filters.cohort.jobs import EnhanceJob, Job, SegmentJob, model_for
+from retina_filters.cli.progress import ProgressBar
+from retina_filters.cohort.engine import Stopped, run_job_on
+from retina_filters.cohort.folder import TABLE
+from retina_filters.cohort.jobs import EnhanceJob, Job, SegmentJob
 from retina_filters.cohort.report import render_report
-from retina_filters.cohort.workers import cluster_workers, local_workers
-from retina_filters.enhance import PRESETS
 from retina_filters.files.write import write_atomically
-from retina_filters.methods import METHODS
-from retina_filters.runtime import thread_count
+from retina_filters.filters.sizes import PRESETS
+from retina_filters.segmentation.methods import METHODS
 
 Inputs = Annotated[
     list[Path],
@@ -52,7 +50,7 @@ def enhance_command(
     """Deepen the vessels of each photograph: a/1.jpg gives OUTPUT/a/1.jpg.enhanced.png."""
     with usage_errors():
         job = EnhanceJob(
-            None if preset is None else one_of("--preset", preset, PRESETS), bright_vessels
+            None if preset is None else check_choice("--preset", preset, PRESETS), bright_vessels
         )
         _run_cohort(job, inputs, output, None, scheduler, threads)
 
@@ -74,11 +72,12 @@ def segment_command(
 ) -> None:
     """Write a mask for each photograph, and OUTPUT/results.csv. Run it again to resume."""
     with usage_errors():
-        settings, _ = choose_method(
+        segmenter = choose_method(
             method, model, clusters=clusters, enhancement=enhancement, bright_vessels=bright_vessels
         )
-        _, digest = model_for(settings, model)
-        job = SegmentJob(settings, model.absolute() if model else None, digest, overlays)
+        job = SegmentJob(
+            segmenter.method, model.absolute() if model else None, segmenter.model_sha256, overlays
+        )
         _run_cohort(job, inputs, output, pixel_size_um, scheduler, threads)
 
 
@@ -106,48 +105,27 @@ def _run_cohort(
     scheduler: str | None,
     threads: int | None,
 ) -> None:
-    cores = thread_count(threads)
-    if any(path.resolve() == (output / TABLE).resolve() for path in given):
-        raise ValueError(f"{output / TABLE} is where the results go, so it cannot be an input")
-    record = read_record(output)
-    root, inputs = find_inputs(given, record["root"] if record else None, pixel_size_um)
-    with claim(output.absolute(), job, root) as folder:
-        todo = folder.pending(inputs)
-        try:
-            if todo:
-                _work_through(todo, job, folder, scheduler, cores)
-            earlier = folder.finish(inputs)
-        except (OSError, KeyboardInterrupt) as error:
-            cause = f" ({error})" if isinstance(error, OSError) else ""
-            typer.echo(f"Stopped{cause}. Run the same command to resume.", err=True)
-            raise typer.Exit(SOME_FAILED if cause else 130) from error
-    entries = [folder.entries[one.name] for one in inputs]
+    try:
+        entries, before, earlier = run_job_on(
+            job,
+            given,
+            output,
+            pixel_size_um,
+            scheduler,
+            thread_count(threads),
+            ProgressBar("Working"),
+        )
+    except Stopped as error:
+        cause = f" ({error})" if str(error) else ""
+        typer.echo(f"Stopped{cause}. Run the same command to resume.", err=True)
+        raise typer.Exit(SOME_FAILED if cause else INTERRUPTED) from error
     failed = sum(bool(entry.reason) for entry in entries)
     flagged = sum(bool(entry.values.get("flags")) for entry in entries)
     typer.echo(
-        f"{len(inputs) - failed} ok ({flagged} flagged, {len(inputs) - len(todo)} done before), "
+        f"{len(entries) - failed} ok ({flagged} flagged, {before} done before), "
         f"{failed} failed: see {output / TABLE}"
     )
     if earlier:
         typer.echo(f"The table also keeps {earlier} row(s) from earlier runs on other inputs.")
     if failed:
         raise typer.Exit(SOME_FAILED)
-
-
-def _work_through(
-    todo: Sequence[Input], job: Job, folder: ResultFolder, scheduler: str | None, cores: int
-) -> None:
-    # Taken first, so that a file which changes while it is read is done again next time.
-    stamps = {one.name: stamp_of(one.path) for one in todo}
-    with (
-        cluster_workers(job, folder.path, scheduler)
-        if scheduler
-        else local_workers(job, folder.path, cores, len(todo))
-    ) as workers:
-        for outcome in outcomes_with_progress(todo, workers.call, workers.capacity, "Working"):
-            one = outcome.item
-            folder.add(
-                Entry(
-                    one.name, str(one.path), stamps[one.name], outcome.reason, outcome.result or {}
-                )
-            )

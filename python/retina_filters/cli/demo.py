@@ -1,23 +1,20 @@
 """`retina-filters demo`."""
 
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 import typer
 
 from retina_filters.cli.cohort import report_command, segment_command
-from retina_filters.cli.shared import Output, usage_errors
-from retina_filters.enhance import enhance
+from retina_filters.cli.errors import usage_errors
+from retina_filters.cli.options import Output
+from retina_filters.files.masks import read_mask
 from retina_filters.files.names import ENHANCED, MASK
-from retina_filters.files.read import read_image, read_mask
+from retina_filters.files.read import read_image
 from retina_filters.files.write import write_image
-from retina_filters.overlay import overlay
-
-
-def sample_photograph() -> Path:
-    """A healthy left eye by Mikael Häggström (CC0), which comes with scikit-image."""
-    return Path(str(files("skimage") / "data" / "retina.jpg"))
+from retina_filters.filters.enhance import enhance
+from retina_filters.photograph.drawing import overlay
+from retina_filters.photograph.sample import sample_photograph
 
 
 def demo_command(output: Output = Path("demo")) -> None:

@@ -9,14 +9,14 @@ from typing import Any
 
 from retina_filters import __version__
 from retina_filters.cohort.inputs import PIXEL_SIZE, Input
-from retina_filters.cohort.jobs import Job, Values, sha256_of
+from retina_filters.cohort.jobs import METRIC_TRAITS, Job, Values, sha256_of
 from retina_filters.files.tables import Cell, write_table
 from retina_filters.files.write import PARTIAL, write_atomically
-from retina_filters.measure import in_metric_units
+from retina_filters.measurement.traits import in_metric_units
 
 FORMAT_VERSION = 1
 RECORD, JOURNAL, TABLE, LOCK = "run.json", "journal.jsonl", "results.csv", ".lock"
-METRIC = (PIXEL_SIZE, "calibre_um", "length_mm", "length_density_per_mm", "curvature_per_mm")
+METRIC = (PIXEL_SIZE, *METRIC_TRAITS)
 
 
 @dataclass

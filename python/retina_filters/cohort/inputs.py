@@ -8,7 +8,7 @@ from pathlib import Path
 
 from retina_filters.files.names import OUTPUT_SUFFIXES, pictures_below
 from retina_filters.files.tables import read_table, rows_by_file
-from retina_filters.measure import check_pixel_size
+from retina_filters.measurement.traits import check_pixel_size
 
 PIXEL_SIZE = "pixel_size_um"
 

@@ -5,26 +5,28 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from retina_filters.base.arrays import Array
+from retina_filters.base.column import columns_of
+from retina_filters.base.image_rule import as_photograph
 from retina_filters.cohort.inputs import Input
-from retina_filters.enhance import enhance
 from retina_filters.files.names import ENHANCED, MASK, OVERLAY
 from retina_filters.files.read import read_image
 from retina_filters.files.write import write_image
-from retina_filters.fov import detect_fov
-from retina_filters.image import Image, as_photograph
-from retina_filters.measure import measure
-from retina_filters.methods import Method
-from retina_filters.model_loading import Model, load_with_hash, model_path
-from retina_filters.overlay import preview
-from retina_filters.quality import Quality, quality
-from retina_filters.segment import segment
+from retina_filters.filters.enhance import enhance
+from retina_filters.measurement.traits import Measurements, measure
+from retina_filters.photograph.drawing import preview
+from retina_filters.photograph.fov import detect_fov
+from retina_filters.photograph.quality import Quality, quality
+from retina_filters.segmentation.methods import Method
+from retina_filters.segmentation.segment import segment_with
+from retina_filters.segmentation.segmenter import bind
 
 Values: TypeAlias = dict[str, Any]
 QUALITY = ("sharpness", "exposure", "visible_field")
-MEASURES = (
-    *("density", "length_px", "length_density_per_px", "fractal_dimension", "calibre_px"),
-    *("tortuosity", "curvature_per_px", "junctions", "end_points", "fov_diameter_px"),
+METRIC_TRAITS = tuple(
+    one.name for one in columns_of(Measurements) if one.unit.endswith(("µm", "mm"))
 )
+MEASURES = tuple(one.name for one in columns_of(Measurements) if one.name not in METRIC_TRAITS)
 DESCRIPTION = ("flags", "width_px", "height_px", *QUALITY)
 
 
@@ -68,12 +70,14 @@ class SegmentJob:
         return named | asdict(self.method) | {"model_sha256": self.model_sha256}
 
     def process(self, photograph: Input, folder: Path, threads: int) -> Values:
-        model, digest = model_for(self.method, self.model)
-        if digest != self.model_sha256:
+        segmenter = bind(self.method, self.model)
+        if segmenter.model_sha256 != self.model_sha256:
             name = self.model or "the shipped file"
             raise ValueError(f"{name} is not the model that this run began with")
         img = read_image(photograph.path)
-        found = segment(img, self.method, model=model, threads=threads)
+        found = segment_with(
+            segmenter, as_photograph(img), detect_fov(img, threads=threads), threads
+        )
         measured = measure(found.mask, fov=found.fov)
         overlay = photograph.output(folder, OVERLAY)
         if self.overlays or overlay.exists():  # an old one must not outlive its mask
@@ -92,18 +96,12 @@ def run_job(job: Job, photograph: Input, folder: Path, threads: int) -> Values:
     return {"sha256": sha256_of(photograph.path)} | job.process(photograph, folder, threads)
 
 
-def model_for(method: Method, path: Path | None) -> tuple[Model, str] | tuple[None, None]:
-    if method.model_kind is None:
-        return None, None
-    return load_with_hash(model_path(path, method.model_kind))
-
-
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _describe(img: Image, rating: Quality, flags: frozenset[str]) -> Values:
+def _describe(img: Array, rating: Quality, flags: frozenset[str]) -> Values:
     described = {
         "flags": " ".join(sorted(flags)),
         "width_px": img.shape[1],

@@ -1,7 +1,6 @@
 """One self-contained page about a result folder. Its size does not grow with the cohort."""
 
 import base64
-import io
 import random
 from collections import Counter
 from pathlib import Path
@@ -9,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from retina_filters.base.image_rule import as_mask, as_photograph
 from retina_filters.cohort.folder import Entry, read_entries, read_record, stamp_of
 from retina_filters.cohort.jobs import MEASURES, QUALITY
+from retina_filters.files.masks import read_mask
 from retina_filters.files.names import ENHANCED, MASK, OVERLAY
-from retina_filters.files.read import read_image, read_mask
-from retina_filters.files.write import encode_image
-from retina_filters.image import as_mask, as_photograph
-from retina_filters.overlay import preview
+from retina_filters.files.read import read_image
+from retina_filters.files.write import encode_figure, encode_image
+from retina_filters.photograph.drawing import preview
 
 PICTURES, PICTURE_SIDE, LISTED_FAILURES = 12, 560, 200
 
@@ -81,15 +81,13 @@ def _distribution(name: str, entries: list[Entry]) -> dict[str, Any] | None:
     axes.tick_params(labelsize=8)
     axes.locator_params(axis="x", nbins=4)
     axes.locator_params(axis="y", nbins=3, integer=True)
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=150)
     return {
         "name": name,
         "quantiles": [
             f"{float(f'{value:.4g}'):g}" for value in np.quantile(defined, [0.5, 0.05, 0.95])
         ],
         "undefined": values.size - defined.size,
-        "plot": _data_address("png", png.getvalue()),
+        "plot": _data_address("png", encode_figure(figure, 150)),
     }
 
 

@@ -13,3 +13,6 @@ __all__ = [
     "load_dataset",
     "standard_split",
 ]
+
+for _class in (DatasetError, Fold, Sample):
+    _class.__module__ = __name__  # so that a pickle outlives a move of the class's file

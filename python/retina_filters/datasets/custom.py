@@ -12,8 +12,15 @@ SPLITS = {"training": "train", "testing": "test", "val": "validation", "valid": 
 
 def from_folders(root: Path) -> list[Sample]:
     """`images/` and `labels/`, and `fov/` if there is one."""
-    images = pictures_in(root / "images")
-    labels, fovs = (match(images, pictures_in(root / folder)) for folder in ("labels", "fov"))
+    return from_named_folders(root / "images", root / "labels", root / "fov")
+
+
+def from_named_folders(
+    image_folder: Path, label_folder: Path, fov_folder: Path | None
+) -> list[Sample]:
+    images = pictures_in(image_folder)
+    labels = match(images, pictures_in(label_folder))
+    fovs = match(images, pictures_in(fov_folder)) if fov_folder else {}
     return [Sample(name, path, labels.get(name), fovs.get(name)) for name, path in images.items()]
 
 

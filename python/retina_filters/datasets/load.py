@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
+from retina_filters.base.threads import core_count
 from retina_filters.datasets.custom import from_folders, from_manifest
 from retina_filters.datasets.sample import Sample, check
 from retina_filters.datasets.splits import in_split
 from retina_filters.datasets.standard import STANDARD
-from retina_filters.runtime import thread_count
 
 
 def load_dataset(
@@ -34,7 +34,7 @@ def load_dataset(
         Names each missing label, size mismatch and unreadable file.
     """
     samples = in_split(find_samples(source, data), split)
-    check(samples, thread_count(None))
+    check(samples, core_count(None))
     return samples
 
 

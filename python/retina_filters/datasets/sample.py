@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from retina_filters.files.read import read_image, read_mask
-from retina_filters.fov import detect_fov
-from retina_filters.image import Image, Mask, as_photograph
-from retina_filters.runner import run
+from retina_filters.base.arrays import Array, Mask
+from retina_filters.base.image_rule import as_photograph
+from retina_filters.base.parallel import work_through
+from retina_filters.files.masks import read_mask
+from retina_filters.files.read import read_image
+from retina_filters.photograph.fov import detect_fov
 
 
 class DatasetError(ValueError):
@@ -45,12 +47,12 @@ class Sample:
     columns: Mapping[str, str] = field(default_factory=dict, hash=False)
     note: str = field(default="", repr=False)
 
-    def read(self) -> tuple[Image, Mask, Mask]:
+    def read(self) -> tuple[Array, Mask, Mask]:
         """The photograph, its label and its field of view, which is detected if it has no file."""
         img, label, fov = self.read_files()
         return img, label, detect_fov(img).mask if fov is None else fov
 
-    def read_files(self) -> tuple[Image, Mask, Mask | None]:
+    def read_files(self) -> tuple[Array, Mask, Mask | None]:
         if self.label is None:
             raise ValueError(f"{self.name} has no label{self.note}")
         img = read_image(self.image)
@@ -64,7 +66,7 @@ class Sample:
         return img, label, fov
 
 
-def read_same_size(read: Callable[[Path], Image], path: Path, shape: tuple[int, ...]) -> Image:
+def read_same_size(read: Callable[[Path], Array], path: Path, shape: tuple[int, ...]) -> Array:
     plane = read(path)
     if plane.shape != shape:
         raise ValueError(
@@ -81,6 +83,6 @@ def check(
     known: Iterable[str] = (),
 ) -> None:
     """Read every file, and raise all the faults at once."""
-    outcomes = run(samples, lambda sample, _: read(sample), threads)
+    outcomes = work_through(samples, lambda sample, _: read(sample), threads)
     if faults := [*known, *(outcome.reason for outcome in outcomes if outcome.reason)]:
         raise DatasetError(faults)

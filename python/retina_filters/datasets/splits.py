@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from retina_filters.checks import whole_number
+from retina_filters.base.checks import check_int
 from retina_filters.datasets.sample import Sample
 
 
@@ -40,7 +40,7 @@ def k_fold(
 ) -> list[Fold]:
     """Deal patients into folds, spreading each value of the column `stratify` evenly."""
     patients = _patients(samples)
-    tests: list[list[Sample]] = [[] for _ in range(whole_number("folds", folds, 2, len(patients)))]
+    tests: list[list[Sample]] = [[] for _ in range(check_int("folds", folds, 2, len(patients)))]
     if stratify != "group":
         require_column(samples, stratify)
     random.Random(seed).shuffle(patients)

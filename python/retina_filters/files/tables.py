@@ -11,8 +11,8 @@ from retina_filters.files.write import write_atomically
 
 Cell = str | float | None
 SIGNED_NUMBER = re.compile(r"[+-]\d*[.,]?\d+([eE][+-]?\d+)?")
-HEADER_WITHIN = 100
-LONGEST_HEADER = 100_000
+MAX_HEADER_LINE = 100
+MAX_HEADER_LENGTH = 100_000
 
 
 def read_table(
@@ -28,10 +28,10 @@ def read_table(
         raise ValueError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8'") from error
     known = {_plain(name): name for name in (*required, *optional)}
     lines = io.StringIO(text).readlines()
-    for first, line in enumerate(lines[:HEADER_WITHIN], start=1):
+    for first, line in enumerate(lines[:MAX_HEADER_LINE], start=1):
         for delimiter in ",;\t":
             cells = next(
-                csv.reader([line[:LONGEST_HEADER]], delimiter=delimiter, skipinitialspace=True)
+                csv.reader([line[:MAX_HEADER_LENGTH]], delimiter=delimiter, skipinitialspace=True)
             )
             header = [known.get(_plain(cell), cell.strip()) for cell in cells]
             if set(required) <= set(header):

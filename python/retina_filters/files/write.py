@@ -1,11 +1,16 @@
 """Arrays to files, whole or not at all."""
 
+import io
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from retina_filters.image import Image
+from retina_filters.base.arrays import Array
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 PARTIAL = ".rf-partial"
 
@@ -21,11 +26,11 @@ def write_atomically(path: Path, data: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
-def write_image(path: Path, pixels: Image) -> None:
+def write_image(path: Path, pixels: Array) -> None:
     write_atomically(path, encode_image(pixels, path.suffix))
 
 
-def encode_image(pixels: Image, suffix: str) -> bytes:
+def encode_image(pixels: Array, suffix: str) -> bytes:
     """A mask, a 0-1 plane or an 8-bit RGB picture, in the format that the suffix names."""
     import cv2
 
@@ -40,3 +45,10 @@ def encode_image(pixels: Image, suffix: str) -> bytes:
     if not written:
         raise ValueError(f"cannot encode a {pixels.shape} picture as {suffix}")
     return encoded.tobytes()
+
+
+def encode_figure(figure: "Figure", dpi: int) -> bytes:
+    """A Matplotlib figure as PNG."""
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=dpi)
+    return png.getvalue()

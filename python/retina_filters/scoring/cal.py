@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from retina_filters import _core
-from retina_filters.fov import FovLike, fov_mask
-from retina_filters.image import as_mask
-from retina_filters.runtime import thread_count
+from retina_filters.base.image_rule import as_mask
+from retina_filters.base.threads import thread_count
+from retina_filters.photograph.fov import FovLike, fov_mask
 
 
 @dataclass(frozen=True)
@@ -44,5 +44,6 @@ def cal(
     label = as_mask(truth, "truth")
     found = as_mask(prediction, "prediction", label.shape)
     region = None if fov is None else fov_mask(fov, label.shape)
-    connectivity, area, length, cl_dice = _core.cal(found, label, region, thread_count(threads))
-    return Cal(connectivity, area, length, connectivity * area * length, cl_dice)
+    terms = _core.cal_terms(found, label, region, thread_count(threads))
+    score = terms.connectivity * terms.area * terms.length
+    return Cal(terms.connectivity, terms.area, terms.length, score, terms.cl_dice)

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from retina_filters import _core
-from retina_filters.checks import HUGE, one_of, real_number
-from retina_filters.fov import FovLike, fov_mask
-from retina_filters.image import FLOAT_SLACK, Image, Mask, as_mask, as_plane
+from retina_filters.base.arrays import Array, Mask
+from retina_filters.base.checks import NO_LIMIT, check_choice, check_float
+from retina_filters.base.image_rule import as_mask, as_plane
+from retina_filters.base.threshold import otsu_threshold
+from retina_filters.photograph.fov import FovLike, fov_mask
 from retina_filters.scoring.ranking import Curves, Ranking
-from retina_filters.threshold import otsu_threshold
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,15 @@ def evaluate(
     ranking = None
     if cut is not None:
         ranking = Ranking.of_pixels(values[region & ~label], values[region & label])
-    return from_counts(*_core.confusion(found, label, region), cut, ranking)
+    counts = _core.count_confusion(found, label, region)
+    return from_counts(
+        counts.true_positives,
+        counts.false_positives,
+        counts.false_negatives,
+        counts.true_negatives,
+        cut,
+        ranking,
+    )
 
 
 def estimate_scores(
@@ -89,10 +98,10 @@ def estimate_scores(
     The pixel counts are those of the labels, inside the field of view, over the test images.
     Equation 19 is misprinted in the paper; precision is TP / (TP + FP).
     """
-    vessel = real_number("vessel_pixels", vessel_pixels, 0)
-    background = real_number("background_pixels", background_pixels, 0)
-    hits = real_number("sensitivity", sensitivity, 0, 1) * vessel
-    rejections = real_number("specificity", specificity, 0, 1) * background
+    vessel = check_float("vessel_pixels", vessel_pixels, 0)
+    background = check_float("background_pixels", background_pixels, 0)
+    hits = check_float("sensitivity", sensitivity, 0, 1) * vessel
+    rejections = check_float("specificity", specificity, 0, 1) * background
     return from_counts(hits, background - rejections, vessel - hits, rejections)
 
 
@@ -128,7 +137,7 @@ def ratio(part: float, whole: float) -> float:
     return part / whole if whole else math.nan
 
 
-def as_mask_or_map(prediction: ArrayLike, shape: tuple[int, ...]) -> Image:
+def as_mask_or_map(prediction: ArrayLike, shape: tuple[int, ...]) -> Array:
     """A bool mask, or a float32 or float64 map."""
     values = as_plane(prediction, "prediction", shape)
     if values.dtype.kind == "f":
@@ -145,19 +154,19 @@ def as_mask_or_map(prediction: ArrayLike, shape: tuple[int, ...]) -> Image:
 
 
 def binarise(
-    values: Image, region: Mask, threshold: float | str | None
+    values: Array, region: Mask, threshold: float | str | None
 ) -> tuple[Mask, float | None]:
     """The mask that `as_mask_or_map`'s result stands for, and the threshold if one was needed."""
     if isinstance(threshold, str):
-        one_of("threshold", threshold, ["otsu"])
+        check_choice("threshold", threshold, ["otsu"])
     elif threshold is not None:
-        threshold = real_number("threshold", threshold, -HUGE)
+        threshold = check_float("threshold", threshold, -NO_LIMIT)
     if values.dtype == np.bool_:
         return values, None
     if isinstance(threshold, str):
         threshold = otsu_threshold(values[region])
     elif threshold is None:
-        if values.min() < -1 or values.max() > 1 + FLOAT_SLACK:
+        if values.min() < -1 or values.max() > 1 + _core.FLOAT_OVERSHOOT:
             raise ValueError(
                 f"prediction spans {values.min():g} to {values.max():g}, so it is no probability. "
                 'Scale it to 0-1, or give threshold as a number or "otsu"'

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from retina_filters.image import Image
+from retina_filters.base.arrays import Array
 
 Counts = NDArray[np.int64]
 
@@ -35,7 +35,7 @@ class Ranking:
     histogram: Counts  # background, then vessel, over `bin_edges()`
 
     @staticmethod
-    def of_pixels(background: Image, vessel: Image) -> "Ranking":
+    def of_pixels(background: Array, vessel: Array) -> "Ranking":
         """Exact areas. Sorts both arrays in place."""
         background.sort()
         vessel.sort()

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from retina_filters import _core
-from retina_filters.checks import whole_number
-from retina_filters.enhance import GREEN, growth_for
-from retina_filters.fov import FovLike, diameter, fov_mask
-from retina_filters.image import Image, Mask, as_mask, as_photograph
+from retina_filters.base.arrays import Array, Mask
+from retina_filters.base.checks import check_int
+from retina_filters.base.grey import GREEN, to_grey
+from retina_filters.base.image_rule import as_mask, as_photograph
+from retina_filters.base.masks import dilate, erode, skeletonize
+from retina_filters.photograph.extent import extent_of
+from retina_filters.photograph.fov import FovLike, fov_mask
 from retina_filters.scoring.pixels import ratio
 
 REFLEX_CONTRAST = 0.02
@@ -55,16 +57,16 @@ def robustness(
     found = as_mask(prediction, "prediction", photo.shape)
     label = as_mask(truth, "truth", photo.shape) & region
     if thick_from_px is None:
-        thick_from_px = 2 * round(1.7 * growth_for(diameter(region))) + 1
-    if whole_number("thick_from_px", thick_from_px, 3, 255) % 2 == 0:
+        thick_from_px = 2 * round(1.7 * extent_of(region).growth) + 1
+    if check_int("thick_from_px", thick_from_px, 3, 255) % 2 == 0:
         raise ValueError(f"thick_from_px must be odd; got {thick_from_px}")
 
     radius = thick_from_px // 2
-    core = _core.erode(label, radius)
+    core = erode(label, radius)
     # One pixel more, or the ragged edges of thick vessels would count as thin ones.
-    thick = label & _core.dilate(core, radius + 1)
-    centres = reflex_centres(_core.to_grey(photo, GREEN, 1), label, core, radius)
-    kinds = (label & ~thick, thick, thick & _core.dilate(centres, 3 * radius))
+    thick = label & dilate(core, radius + 1)
+    centres = reflex_centres(to_grey(photo, GREEN, 1), label, core, radius)
+    kinds = (label & ~thick, thick, thick & dilate(centres, 3 * radius))
     thin_px, thick_px, reflex_px = (int(np.count_nonzero(kind)) for kind in kinds)
     thin_hits, thick_hits, reflex_hits = (int(np.count_nonzero(kind & found)) for kind in kinds)
     return Robustness(
@@ -78,17 +80,17 @@ def robustness(
     )
 
 
-def reflex_centres(green: Image, label: Mask, core: Mask, radius: int) -> Mask:
+def reflex_centres(green: Array, label: Mask, core: Mask, radius: int) -> Mask:
     """The points of the thick vessels' centre lines that lie on a reflex."""
     from scipy.ndimage import gaussian_filter, map_coordinates
     from scipy.spatial import KDTree
 
     centres = np.zeros_like(label)
-    points = np.argwhere(_core.skeletonize(label) & core)
+    points = np.argwhere(skeletonize(label) & core)
     if len(points) == 0:
         return centres
 
-    def sample(plane: Image, rays: NDArray[np.float64], steps: Image, order: int) -> Image:
+    def sample(plane: Array, rays: NDArray[np.float64], steps: Array, order: int) -> Array:
         """Values at (point, step) along one ray from each point."""
         at = points.T[:, :, None] + rays.T[:, :, None] * steps
         return np.asarray(map_coordinates(plane, at, order=order))

@@ -1,0 +1,38 @@
+"""Primitives on masks. Discs are x² + y² ≤ radius², and components are 8-connected."""
+
+from numpy.typing import ArrayLike
+
+from retina_filters import _core
+from retina_filters.base.arrays import Box, FloatImage, Mask
+from retina_filters.base.image_rule import as_mask
+
+
+def skeletonize(mask: ArrayLike) -> Mask:
+    """Thin an (H, W) mask to lines one pixel wide, keeping its components and its holes.
+
+    This is Guo and Hall's thinning, equal to `skimage.morphology.thin` pixel for pixel.
+    """
+    return _core.skeletonize(as_mask(mask))
+
+
+def bounding_box(mask: Mask) -> tuple[Box, int]:
+    """The smallest box that holds the mask, and the mask's area."""
+    found = _core.extent(mask)
+    return Box(found.top, found.left, found.bottom, found.right), found.area
+
+
+def dilate(mask: Mask, radius: int) -> Mask:
+    return _core.dilate(mask, radius)
+
+
+def erode(mask: Mask, radius: int) -> Mask:
+    """The frame's edge erodes nothing."""
+    return _core.erode(mask, radius)
+
+
+def without_islands(mask: Mask, min_area: int) -> Mask:
+    return _core.without_islands(mask, min_area)
+
+
+def clear_outside(plane: FloatImage, mask: Mask, threads: int) -> None:
+    _core.clear_outside(plane, mask, threads)

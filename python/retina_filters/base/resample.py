@@ -1,0 +1,26 @@
+"""Resizing: by area when shrinking, cubic when growing."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retina_filters import _core
+from retina_filters.base.arrays import Box, FloatImage, Mask, Shape, whole
+from retina_filters.base.image_rule import Photograph
+
+
+def resample_plane(plane: Mask | FloatImage, box: Box, shape: Shape, threads: int) -> FloatImage:
+    result = np.empty(shape, np.float32)
+    _core.resample_plane(plane.astype(np.float32, copy=False), box, result, whole(result), threads)
+    return result
+
+
+def resample_photograph(
+    photo: Photograph, box: Box, shape: Shape, threads: int
+) -> NDArray[np.uint16]:
+    """(height, width, 3) levels from 0 to 65535, whatever the photograph's type."""
+    return _core.resample_photograph(photo, box, shape, threads)
+
+
+def resample_mask(mask: Mask, box: Box, shape: Shape, threads: int) -> Mask:
+    """The new pixels that are more than half inside."""
+    return _core.resample_mask(mask, box, shape, threads)

@@ -1,1 +1,0 @@
-"""The second paper: matched filters, clustering and the SVM."""

@@ -1,0 +1,1 @@
+"""Filter banks, CLAHE, Frangi's filter, the top-hat and the enhancement."""

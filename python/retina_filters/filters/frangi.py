@@ -1,0 +1,49 @@
+"""Multi-scale vesselness."""
+
+from numpy.typing import ArrayLike
+
+from retina_filters import _core
+from retina_filters.base.arrays import FloatImage
+from retina_filters.base.checks import check_bool, check_float, check_floats
+from retina_filters.base.image_rule import as_grey
+from retina_filters.base.threads import thread_count
+
+
+def frangi(
+    gray: ArrayLike,
+    sigmas: ArrayLike = (1, 1.5, 2, 2.5, 3),
+    *,
+    beta: float = 0.5,
+    gamma: float = 0.05,
+    bright_vessels: bool = False,
+    threads: int | None = None,
+) -> FloatImage:
+    """Frangi's vesselness: the maximum over scales of exp(−R² / 2β²) · (1 − exp(−S² / 2γ²)).
+
+    R is the ratio of the Hessian's eigenvalues and S its norm. The Hessian has the factor σ²,
+    which scikit-image omits, so wide and narrow vessels of one contrast score alike.
+
+    Parameters
+    ----------
+    gray : (H, W) array
+    sigmas : float or sequence of float
+        In pixels, from 0.5 to 64.
+    beta : float
+        A smaller value rejects blobs more strictly.
+    gamma : float
+        In 0-1 units. It is fixed, not taken from the picture, so results compare across pictures.
+    bright_vessels : bool
+    threads : int, optional
+
+    Returns
+    -------
+    (H, W) float32 array in [0, 1]
+    """
+    return _core.frangi(
+        as_grey(gray),
+        check_floats("sigmas", sigmas, 0.5, 64),
+        check_float("beta", beta, 1e-3),
+        check_float("gamma", gamma, 1e-6),
+        check_bool("bright_vessels", bright_vessels),
+        thread_count(threads),
+    )

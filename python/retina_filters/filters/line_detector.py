@@ -1,0 +1,30 @@
+"""The continual line detector."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from retina_filters import _core
+from retina_filters.base.arrays import FloatImage
+from retina_filters.base.grey import GREEN, to_grey
+from retina_filters.base.image_rule import as_grey, as_photograph
+from retina_filters.base.threads import thread_count
+from retina_filters.filters.matched import line_offsets
+
+
+def continual_line_response(
+    gray: ArrayLike, *, length: int = 15, angles: int = 12, threads: int | None = None
+) -> FloatImage:
+    """The contrast of dark lines, counting only the pixels that run the line's own way.
+
+    Each pixel's direction is that of the darkest line through it. Along that line, the pixels of
+    the same direction add how far they lie below the mean of the square window, and the sum is
+    divided by `length`. The picture is first rounded to 8 bits, and its border is mirrored.
+
+    Returns
+    -------
+    (H, W) float32 array, in 0-1 units
+    """
+    lines = line_offsets(length, angles).reshape(angles, -1)
+    threads = thread_count(threads)
+    levels = to_grey(as_photograph(as_grey(gray), "gray"), GREEN, threads)
+    return _core.continual_line_response(np.invert(levels, out=levels), lines, threads)

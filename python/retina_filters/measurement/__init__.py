@@ -1,0 +1,1 @@
+"""Traits of a vessel mask, and the columns that hold them."""

@@ -1,0 +1,61 @@
+"""Finds and reads model files."""
+
+import functools
+import os
+from pathlib import Path
+from typing import TypeAlias, TypeVar
+
+from retina_filters.models.archive import unpack_model_file
+from retina_filters.models.network import NetworkModel
+from retina_filters.models.svm import SvmModel
+
+Model: TypeAlias = NetworkModel | SvmModel
+ModelPath: TypeAlias = str | os.PathLike[str]
+ModelLike: TypeAlias = Model | ModelPath
+MODEL_KINDS: dict[str, type[Model]] = {"unet": NetworkModel, "svm": SvmModel}
+Kind = TypeVar("Kind", NetworkModel, SvmModel)
+
+
+def model_path(path: ModelPath | None, kind: str = "unet") -> Path:
+    """`path`, or else the shipped model of that kind."""
+    if not isinstance(path, str | os.PathLike | None):
+        raise TypeError(f"model must be a path or a loaded model; got {type(path).__name__}")
+    return Path(__file__).with_name(f"{kind}.rfmodel") if path is None else Path(path)
+
+
+def load_model(path: ModelPath | None = None) -> Model:
+    """Read a file that `retina-filters train` wrote; by default, the shipped network."""
+    return _load_with_hash(model_path(path))[0]
+
+
+def load_as(kind: type[Kind], model: ModelLike | None, user: str) -> tuple[Kind, str | None]:
+    """The given or the shipped model, which `user` needs to be of that kind, and its hash."""
+    name = next(name for name, known in MODEL_KINDS.items() if known is kind)
+    loaded, digest = (
+        (model, None) if isinstance(model, Model) else _load_with_hash(model_path(model, name))
+    )
+    if not isinstance(loaded, kind):
+        raise ValueError(f"{user} needs a {name} model; got a {type(loaded).__name__}")
+    return loaded, digest
+
+
+def _load_with_hash(path: Path) -> tuple[Model, str]:
+    """A model, and the SHA-256 of the very bytes that it came from."""
+    data = path.read_bytes()
+    try:
+        return _parse(data)
+    except MemoryError:
+        raise
+    except Exception as error:  # ZIP, its codecs and JSON each have exceptions of their own
+        if type(error) is ValueError:
+            raise ValueError(f"cannot use {path}: {error}") from error
+        raise ValueError(f"{path} is not a model file, or is damaged ({error})") from error
+
+
+@functools.lru_cache(maxsize=4)
+def _parse(data: bytes) -> tuple[Model, str]:
+    import hashlib
+
+    settings, members = unpack_model_file(data)
+    model = MODEL_KINDS[settings["method"]].from_parts(settings, members)
+    return model, hashlib.sha256(data).hexdigest()

@@ -1,0 +1,17 @@
+"""Brings the settings of every earlier model file to today's format."""
+
+from typing import Any
+
+MODEL_FORMAT = 2
+
+
+def migrated(settings: dict[str, Any]) -> dict[str, Any]:
+    version = settings["format_version"]
+    if version not in range(1, MODEL_FORMAT + 1):
+        raise ValueError(
+            f"it has format version {version}, and this release reads "
+            f"up to version {MODEL_FORMAT}; upgrade retina_filters"
+        )
+    if version < 2 and settings["method"] == "unet" and settings["preparation"]["kind"] == "colour":
+        settings["preparation"]["coarseness_input"] = False
+    return settings

@@ -1,1 +1,0 @@
-"""Running a trained network: its inputs, its file and its session."""

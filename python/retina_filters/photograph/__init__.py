@@ -1,0 +1,1 @@
+"""What one photograph is like: its field of view, scale and quality; and drawing on it."""

@@ -1,0 +1,1 @@
+"""Vessel masks, by the network and by the classical methods."""

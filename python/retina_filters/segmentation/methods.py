@@ -1,0 +1,137 @@
+"""The segmentation methods as frozen settings."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from retina_filters.base.arrays import FloatImage, Mask
+from retina_filters.base.checks import check_bool, check_choice, check_float, check_int
+from retina_filters.base.image_rule import Photograph
+from retina_filters.base.masks import without_islands
+from retina_filters.base.threshold import otsu_threshold
+from retina_filters.models.inference import network_of, probability_map
+from retina_filters.models.network import NetworkModel
+from retina_filters.models.svm import SvmModel, features
+from retina_filters.photograph.extent import extent_of
+from retina_filters.segmentation.clustering import Values, fuzzy_c_means, histogram, k_means
+from retina_filters.segmentation.matched_response import ENHANCEMENTS, matched_response
+
+MIN_ISLAND = 40  # pixels, in a field 600 across
+# A response below this is rounding noise, which clustering would split all the same.
+MIN_RESPONSE = 1e-5
+
+
+class Found(NamedTuple):
+    mask: Mask
+    probability: FloatImage | None = None
+    threshold: float | None = None
+
+
+@dataclass(frozen=True)
+class UNet:
+    """A trained network. Its settings are in its model file."""
+
+    def run(self, model: NetworkModel, photo: Photograph, inside: Mask, threads: int) -> Found:
+        network = network_of(model, threads)
+        probability = probability_map(
+            network, model.preparation, model.stride, photo, inside, threads
+        )
+        cut = model.threshold
+        cut = otsu_threshold(probability[inside]) if isinstance(cut, str) else cut
+        return Found(probability > cut, probability, cut)
+
+
+@dataclass(frozen=True, kw_only=True)
+class KMeans:
+    """Cluster a matched filter's response; all but the darkest cluster is vessel. Needs no labels.
+
+    Parameters
+    ----------
+    clusters : int
+    enhancement : {"gabor", "gaussian", "frangi"}
+    bright_vessels : bool
+        For angiograms and the like.
+    """
+
+    clusters: int = 3
+    enhancement: str = "gabor"
+    bright_vessels: bool = False
+
+    def __post_init__(self) -> None:
+        check_int("clusters", self.clusters, 2, 16)
+        check_choice("enhancement", self.enhancement, ENHANCEMENTS)
+        check_bool("bright_vessels", self.bright_vessels)
+
+    def run(self, photo: Photograph, inside: Mask, threads: int) -> Found:
+        response = matched_response(photo, inside, self.enhancement, self.bright_vessels, threads)
+        if self.enhancement != "frangi":
+            # The power 1.25 keeps a linear filter's background texture out of the middle cluster.
+            response *= np.sqrt(np.sqrt(response))
+        return _cleaned(response > self.cuts(response, inside)[0], inside)
+
+    def cuts(self, response: FloatImage, inside: Mask) -> list[float]:
+        """The rising values at which the nearest centre changes."""
+        centres = self.centres(*histogram(response[inside]))
+        cuts = np.maximum((centres[1:] + centres[:-1]) / 2, MIN_RESPONSE)
+        return cuts.tolist() or [np.inf]
+
+    def centres(self, levels: Values, counts: Values) -> Values:
+        return k_means(levels, counts, self.clusters)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FuzzyCMeans(KMeans):
+    """As `KMeans`, with soft memberships. A larger `fuzziness` makes them softer."""
+
+    fuzziness: float = 2
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_float("fuzziness", self.fuzziness, 1.05, 10)
+
+    def centres(self, levels: Values, counts: Values) -> Values:
+        return fuzzy_c_means(levels, counts, self.clusters, self.fuzziness)
+
+
+@dataclass(frozen=True)
+class Svm:
+    """A support vector machine on inverse green and the continual line detector."""
+
+    def run(self, model: SvmModel, photo: Photograph, inside: Mask, threads: int) -> Found:
+        return _cleaned(_svm_mask(model, photo, inside, threads), inside)
+
+
+@dataclass(frozen=True, kw_only=True)
+class KMeansSvm:
+    """K-means settles the darkest and the brightest of three clusters, and the SVM the middle."""
+
+    enhancement: str = "gabor"
+
+    def __post_init__(self) -> None:
+        check_choice("enhancement", self.enhancement, ENHANCEMENTS)
+
+    def run(self, model: SvmModel, photo: Photograph, inside: Mask, threads: int) -> Found:
+        response = matched_response(photo, inside, self.enhancement, False, threads)
+        cuts = KMeans().cuts(response, inside)
+        decided = (response > cuts[0]) & _svm_mask(model, photo, inside, threads)
+        return _cleaned(decided | (response > cuts[-1]), inside)
+
+
+Method: TypeAlias = UNet | KMeans | Svm | KMeansSvm
+METHODS: dict[str, Method] = {
+    "unet": UNet(),
+    "kmeans": KMeans(),
+    "fcm": FuzzyCMeans(),
+    "svm": Svm(),
+    "kmeans-svm": KMeansSvm(),
+}
+
+
+def _svm_mask(model: SvmModel, photo: Photograph, inside: Mask, threads: int) -> Mask:
+    return model.decide(*features(photo, inside, threads), threads) > 0
+
+
+def _cleaned(mask: Mask, inside: Mask) -> Found:
+    min_area = round(MIN_ISLAND * extent_of(inside).growth ** 2)
+    return Found(without_islands(mask & inside, min_area))

@@ -1,0 +1,139 @@
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import retina_filters as rf
+from helpers.paths import STORED
+from retina_filters.base.image_rule import as_photograph
+from retina_filters.datasets import load_dataset
+from retina_filters.files.write import write_image
+from retina_filters.models.inference import network_of, probabilities
+from retina_filters.models.preparation import ColourPreparation
+
+pytest.importorskip("keras", reason="needs the train extra")
+
+from retina_filters.training import fit, networks
+from retina_filters.training.export import keras_weights
+from retina_filters.training.recipe import Recipe, fine_tuning
+from retina_filters.training.run import train
+
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
+
+TINY = Recipe(
+    ColourPreparation(diameter=256), widths=(8, 8), steps=150, batch=2, learning_rate=0.02
+)
+
+
+@pytest.fixture(scope="module")
+def own_set(tmp_path_factory, photo):
+    """Three turns of one photograph, model-labelled by the shipped network."""
+    root = tmp_path_factory.mktemp("own")
+    label = rf.segment(photo).mask
+    for turn in range(3):
+        write_image(root / f"images/{turn}.png", np.rot90(photo, turn).copy())
+        write_image(root / f"labels/{turn}.png", np.rot90(label, turn).copy())
+    lines = [
+        f"images/{turn}.png,labels/{turn}.png,{split}"
+        for turn, split in enumerate(["train", "val", "test"])
+    ]
+    (root / "set.csv").write_text("\n".join(["image,label,split", *lines]))
+    return root
+
+
+def test_the_papers_network():
+    network = networks.paper_network()
+    assert network.count_params() == 471_010
+    assert sum(type(layer).__name__ == "Conv2D" for layer in network.layers) == 11
+
+
+def assert_agrees_with_keras(model, recipe, img):
+    network = fit.build(recipe)
+    network.set_weights(keras_weights(model))
+    inputs = model.preparation.prepare(as_photograph(img), rf.detect_fov(img).mask, 1).inputs
+    expected = probabilities(network, inputs, model.stride)
+    np.testing.assert_allclose(
+        probabilities(network_of(model, 1), inputs, model.stride), expected, atol=1e-4
+    )
+
+
+def test_a_tiny_model_learns_exports_and_segments(own_set, tmp_path, photo):
+    first, second, _ = load_dataset(own_set)
+    train([[first]], TINY, tmp_path, validation=[second])
+    model = rf.load_model(tmp_path / "model.rfmodel")
+    assert model.preparation == TINY.preparation
+    assert list(model.training_images.values()) == ["0.png"]
+    assert_agrees_with_keras(model, TINY, photo)
+
+    img, label, fov = second.read()
+    scores = rf.evaluate(
+        rf.segment(img, model=model).probability, label, fov=fov, threshold=model.threshold
+    )
+    assert scores.auc > 0.9
+    with (tmp_path / "history.csv").open() as file:
+        assert float(next(csv.DictReader(file))["validation_f1"]) == pytest.approx(
+            scores.f1, abs=1e-3
+        )
+    assert (tmp_path / "curves.png").exists()
+
+
+def test_the_shipped_graph_and_weights_agree(photo):
+    assert_agrees_with_keras(rf.load_model(), Recipe(), photo[100:260, 60:260])
+
+
+def test_a_version_1_network_can_be_fine_tuned(own_set, tmp_path, photo):
+    parent = rf.load_model(STORED / "0.1.0/unet.rfmodel")
+    recipe = replace(fine_tuning(parent), steps=2)
+    tuned = train([load_dataset(own_set)], recipe, tmp_path, parent=parent)
+    before, after = (rf.segment(photo, model=one).mask for one in (parent, tuned))
+    assert rf.evaluate(after, before, fov=None).f1 > 0.85
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(own_set, tmp_path, monkeypatch):
+    monkeypatch.setattr(fit, "CHECKPOINT_STEPS", 6)
+    sets, recipe = [load_dataset(own_set)], replace(TINY, steps=12)
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fit.fit(sets, recipe, tmp_path / "resumed", report=interrupt)
+    reports = []
+    resumed = fit.fit(sets, recipe, tmp_path / "resumed", report=reports.append)
+    clean = fit.fit(sets, recipe, tmp_path / "clean")
+    assert [row["step"] for row in reports] == [12]
+    for ours, theirs in zip(resumed.get_weights(), clean.get_weights(), strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-5)
+    with pytest.raises(ValueError, match="other data or settings"):
+        fit.fit(sets, replace(recipe, seed=1), tmp_path / "clean")
+
+
+def test_fine_tuning_remembers_what_was_seen(cli, own_set, tmp_path):
+    arguments = ("--fine-tune", "shipped", "--steps", 2, "-o", tmp_path)
+    assert cli("train", own_set / "set.csv", *arguments).exit_code == 0
+    model = tmp_path / "model.rfmodel"
+    assert set(rf.load_model(model).training_images) > set(rf.load_model().training_images)
+    result = cli("evaluate", own_set, "--model", model, "-o", tmp_path / "scores")
+    assert "Left out 1 that the model was trained on: 0.png" in result.stdout
+    with (tmp_path / "scores/summary.csv").open() as file:
+        pooled = next(csv.DictReader(file))
+    assert pooled["images"] == "2"
+    assert float(pooled["f1"]) > 0.8
+
+
+@pytest.mark.parametrize(("arm", "source"), [([], "enhanced"), (["--clahe-only"], "clahe")])
+def test_a_paper_protocol_runs(cli, own_set, tmp_path, arm, source):
+    result = cli(
+        "train", own_set, "--paper", "stare", "--fold", 2, "--steps", 1, *arm, "-o", tmp_path
+    )
+    assert result.exit_code == 0
+    model = rf.load_model(tmp_path / "fold-2/model.rfmodel")
+    assert (model.preparation.source, model.threshold) == (source, "otsu")
+    assert sorted(model.training_images.values()) == ["0.png", "2.png"]
+    assert "\n1.png," in (tmp_path / "scores.csv").read_text()
+
+
+@pytest.mark.parametrize("extra", [["--fold", 1], ["--paper", "drive"], ["--fine-tune", "missing"]])
+def test_bad_usage(cli, own_set, tmp_path, extra):
+    assert cli("train", own_set, *extra, "-o", tmp_path).exit_code == 2
