@@ -24,6 +24,9 @@ SUFFIXES = frozenset(
         ".gif",
         ".bmp",
         ".webp",
+        ".jp2",
+        ".j2k",
+        ".avif",
         ".dcm",
         ".dicom",
     ]

@@ -84,3 +84,12 @@ def segment_with(
     mask, probability, cut = segmenter.find(photo, field_of_view.mask, threads)
     rating = assess(photo, field_of_view, mask, threads)
     return Segmentation(mask, probability, cut, field_of_view, rating, rating.flags, photo)
+
+
+def with_mask(
+    photo: Photograph, field_of_view: FieldOfView, mask: Mask, threads: int
+) -> Segmentation:
+    """A mask from elsewhere, as a result of ours."""
+    vessels = mask & field_of_view.mask
+    rating = assess(photo, field_of_view, vessels, threads)
+    return Segmentation(vessels, None, None, field_of_view, rating, rating.flags, photo)
