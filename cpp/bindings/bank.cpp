@@ -41,7 +41,6 @@ Array<float> respond(const Bank& bank, const Array<Value>& grey,
 }  // namespace
 
 void bind_bank(py::module_& module) {
-  module.attr("LARGEST_KERNEL") = kMaxKernelSide;
   module.def("dolph_chebyshev_kernels", dolph_chebyshev_kernels);
   py::class_<Bank>(module, "Bank")
       .def(py::init(&make_bank))

@@ -89,22 +89,6 @@ void bind_filters(py::module_& module) {
       },
       arg("grey").noconvert(), arg("mask"), arg("trim"), arg("reach"));
   module.def(
-      "finish_response",
-      [](Array<float> response, const std::optional<Array<std::uint8_t>>& equalised,
-         const Array<bool>& mask, int threads) {
-        const auto out = writable(response);
-        const auto grey = view_like(equalised, out);
-        const Mask inside = view_like(mask, out);
-        without_gil([&] {
-          if (grey.data) {
-            subtract_response(out, grey, inside, threads);
-          } else {
-            clear_outside(out, inside, threads);
-          }
-        });
-      },
-      arg("response").noconvert(), arg("equalised"), arg("mask"), arg("threads"));
-  module.def(
       "clear_outside",
       [](Array<float> plane, const Array<bool>& mask, int threads) {
         const auto out = writable(plane);

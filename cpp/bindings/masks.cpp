@@ -59,10 +59,6 @@ void bind_masks(py::module_& module) {
       .def_readonly("right", &Extent::right)
       .def_readonly("area", &Extent::area);
   module.def("extent", extent_of);
-  module.def("bounds", [](const Array<bool>& mask) {
-    const Extent found = extent_of(mask);
-    return std::tuple(found.top, found.left, found.bottom, found.right, found.area);
-  });
 }
 
 }  // namespace rf::bindings

@@ -36,17 +36,6 @@ void bind_scoring(py::module_& module) {
       .def_readonly("true_negatives", &Confusion::true_negatives);
   module.def("cal_terms", cal_terms_of);
   module.def("count_confusion", confusion_of);
-  module.def("cal", [](const Array<bool>& prediction, const Array<bool>& truth,
-                       const std::optional<Array<bool>>& region, int threads) {
-    const CalTerms terms = cal_terms_of(prediction, truth, region, threads);
-    return std::tuple(terms.connectivity, terms.area, terms.length, terms.cl_dice);
-  });
-  module.def("confusion", [](const Array<bool>& prediction, const Array<bool>& truth,
-                             const Array<bool>& region) {
-    const Confusion counts = confusion_of(prediction, truth, region);
-    return std::tuple(counts.true_positives, counts.false_positives, counts.false_negatives,
-                      counts.true_negatives);
-  });
 }
 
 }  // namespace rf::bindings

@@ -1,16 +1,14 @@
 import csv
 import json
-import os
 import shutil
 import signal
-from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
 import retina_filters as rf
 from helpers.encoders import dicom
-from helpers.processes import process, wait_until
+from helpers.processes import DyingJob, process, wait_until
 from retina_filters.cohort.folder import ResultFolder, read_entries
 from retina_filters.cohort.inputs import Input
 from retina_filters.cohort.workers import local_workers
@@ -160,19 +158,6 @@ def test_a_full_disk_is_survived(cli, many, tmp_path, monkeypatch):
     assert (result.exit_code, "No space" in result.stderr) == (1, True)
     assert cli("segment", inputs, *QUICK, "-o", tmp_path).exit_code == 0
     assert table(tmp_path) == clean
-
-
-@dataclass
-class DyingJob:
-    """Kills its worker as many times as the photograph's name says."""
-
-    def process(self, photograph, folder, threads):
-        deaths = folder / photograph.name
-        deaths.mkdir(exist_ok=True)
-        if len(list(deaths.iterdir())) < int(photograph.name):
-            (deaths / str(os.getpid())).touch()
-            os.kill(os.getpid(), signal.SIGKILL)
-        return {"survived": True}
 
 
 def test_a_dead_workers_photograph_is_tried_once_more(few, tmp_path):

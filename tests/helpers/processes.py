@@ -7,6 +7,7 @@ import sys
 import textwrap
 import time
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 
 def python(code, **environment):
@@ -39,3 +40,16 @@ def process(module, *arguments):
             yield started
         finally:
             started.kill()
+
+
+@dataclass
+class DyingJob:
+    """Kills its worker as many times as the photograph's name says."""
+
+    def process(self, photograph, folder, threads):
+        deaths = folder / photograph.name
+        deaths.mkdir(exist_ok=True)
+        if len(list(deaths.iterdir())) < int(photograph.name):
+            (deaths / str(os.getpid())).touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return {"survived": True}
