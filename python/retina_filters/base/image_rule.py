@@ -10,6 +10,7 @@ from retina_filters.base.arrays import Array, Mask
 
 MAX_PIXELS = 150_000_000
 MAX_SIDE = 65_535
+MAX_VESSEL_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,17 @@ def as_mask(mask: ArrayLike, name: str = "mask", shape: tuple[int, ...] | None =
             f"{values.min()} to {top}. Threshold it, or load it with read_mask"
         )
     return inside
+
+
+def check_vessel_mask(mask: Mask, inside: Mask | None, name: str) -> None:
+    """Refuse a mask that covers most of the field `inside`, or of the frame if that is None."""
+    covered = np.count_nonzero(mask if inside is None else mask & inside)
+    field = mask.size if inside is None else np.count_nonzero(inside)
+    if covered > MAX_VESSEL_SHARE * field:
+        raise ValueError(
+            f"{name} covers most of the field ({covered / field:.0%}), so it is no vessel mask. "
+            "Is it mostly white because it is inverted, or a field of view?"
+        )
 
 
 def as_plane(array: ArrayLike, name: str, shape: tuple[int, ...] | None = None) -> Array:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from retina_filters.base.arrays import Array, Mask
+from retina_filters.base.image_rule import check_vessel_mask
 from retina_filters.files.read import decode_file, split_alpha
 
 
@@ -34,9 +35,16 @@ def read_mask(path: str | os.PathLike[str]) -> Mask:
     return mask
 
 
+def read_vessel_mask(path: str | os.PathLike[str]) -> Mask:
+    """`read_mask`, for a file that must hold vessels."""
+    mask = read_mask(path)
+    check_vessel_mask(mask, None, str(path))
+    return mask
+
+
 def read_levels(path: str | os.PathLike[str]) -> Array:
     """One plane from a mask or a map: its brightest channel, dimmed where it is transparent."""
-    colours, alpha = split_alpha(decode_file(path))
+    colours, alpha = split_alpha(decode_file(path).pixels)
     if colours.ndim == 3:
         colours = np.maximum(np.maximum(colours[..., 0], colours[..., 1]), colours[..., 2])
     if alpha is None or alpha.min() == alpha.max():

@@ -2,6 +2,7 @@
 
 import io
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from retina_filters.base.arrays import Array
 from retina_filters.base.image_rule import MAX_PIXELS
+from retina_filters.files.formats.picture import Picture
 
 MAX_FILE_BYTES = 16 * MAX_PIXELS
 TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
@@ -29,7 +31,13 @@ def read_image(path: str | os.PathLike[str]) -> Array:
     ValueError
         If the file is truncated, is no picture, or has more than 150 megapixels.
     """
-    return np.ascontiguousarray(split_alpha(decode_file(path))[0])
+    return read_picture(path).pixels
+
+
+def read_picture(path: str | os.PathLike[str]) -> Picture:
+    """What `read_image` gives, with a DICOM file's pixel size and side."""
+    picture = decode_file(path)
+    return replace(picture, pixels=np.ascontiguousarray(split_alpha(picture.pixels)[0]))
 
 
 def split_alpha(pixels: Array) -> tuple[Array, Array | None]:
@@ -40,7 +48,7 @@ def split_alpha(pixels: Array) -> tuple[Array, Array | None]:
     return colours, pixels[..., -1] if channels in (2, 4) else None
 
 
-def decode_file(path: str | os.PathLike[str]) -> Array:
+def decode_file(path: str | os.PathLike[str]) -> Picture:
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"path must be a string or a path; got {type(path).__name__}")
     if Path(path).stat().st_size > MAX_FILE_BYTES:
@@ -61,7 +69,7 @@ def decode_file(path: str | os.PathLike[str]) -> Array:
             raise ValueError(f"cannot read {path}: {cause}") from error
 
 
-def _decode_stream(stream: BinaryIO) -> Array:
+def _decode_stream(stream: BinaryIO) -> Picture:
     start = stream.read(132)
     stream.seek(0)
     if not start:
@@ -72,7 +80,7 @@ def _decode_stream(stream: BinaryIO) -> Array:
         from retina_filters.files.formats.tiff import decode
     else:
         from retina_filters.files.formats.bitmap import decode
-    pixels = decode(stream)
-    if pixels.size == 0:
+    picture = decode(stream)
+    if picture.pixels.size == 0:
         raise ValueError("it holds no pixels")
-    return pixels
+    return picture

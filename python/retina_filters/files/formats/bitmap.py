@@ -22,6 +22,7 @@ from PIL.Image import Exif
 from retina_filters.base.arrays import Array
 from retina_filters.base.image_rule import check_size
 from retina_filters.files.formats.jpeg import decode_jpeg
+from retina_filters.files.formats.picture import Picture
 from retina_filters.files.formats.samples import upright
 
 ORIENTATION_TAG = 274
@@ -36,7 +37,7 @@ PARSERS = (
 )
 
 
-def decode(stream: BinaryIO) -> Array:
+def decode(stream: BinaryIO) -> Picture:
     data = stream.read()
     header = _header(data)
     check_size("the picture", header.height, header.width)
@@ -48,7 +49,7 @@ def decode(stream: BinaryIO) -> Array:
         pixels, tags = _decode_with_opencv(data)
     exif = Exif()
     exif.load(tags)
-    return upright(pixels, exif.get(ORIENTATION_TAG, 1))
+    return Picture(upright(pixels, exif.get(ORIENTATION_TAG, 1)))
 
 
 def _decode_with_opencv(data: bytes) -> tuple[Array, bytes]:

@@ -1,5 +1,6 @@
-"""DICOM photographs. Only pixels leave this module, never a tag."""
+"""DICOM photographs. Of the tags, only pixel spacing and laterality leave this module."""
 
+import math
 from typing import BinaryIO
 
 import imagecodecs
@@ -13,13 +14,19 @@ from pydicom.uid import JPEGBaseline8Bit, JPEGLossless, JPEGLosslessSV1
 from retina_filters.base.arrays import Array
 from retina_filters.base.image_rule import check_size
 from retina_filters.files.formats.jpeg import decode_jpeg
+from retina_filters.files.formats.picture import Picture, Side
 from retina_filters.files.formats.samples import to_full_range
 
 YBR = ("YBR_FULL", "YBR_FULL_422")
 READABLE = ("RGB", "MONOCHROME1", "MONOCHROME2", "PALETTE COLOR", "YBR_ICT", "YBR_RCT", *YBR)
+# Converters fill PixelSpacing with 1 mm, or with a screen's or a printer's dots.
+MIN_PIXEL_UM, MAX_PIXEL_UM, MAX_FRAME_UM = 0.5, 80, 40_000
+SQUARE_TOLERANCE = 0.01
+LATERALITY_TAGS = ("ImageLaterality", "Laterality")
+SIDES: dict[str, Side] = {"L": "left", "R": "right"}
 
 
-def decode(stream: BinaryIO) -> Array:
+def decode(stream: BinaryIO) -> Picture:
     dataset = pydicom.dcmread(stream)
     if "PixelData" not in dataset:
         raise ValueError("the DICOM data holds no picture, or is truncated")
@@ -34,9 +41,32 @@ def decode(stream: BinaryIO) -> Array:
 
     pixels = _samples(dataset)
     if space == "PALETTE COLOR":
-        return np.asarray(apply_color_lut(pixels, dataset))
-    pixels = to_full_range(pixels, bits)
-    return ~pixels if space == "MONOCHROME1" else pixels
+        pixels = np.asarray(apply_color_lut(pixels, dataset))
+    else:
+        pixels = to_full_range(pixels, bits)
+    if space == "MONOCHROME1":
+        pixels = ~pixels
+    return Picture(pixels, _pixel_size_um(dataset), _side(dataset))
+
+
+def _pixel_size_um(dataset: pydicom.Dataset) -> float | None:
+    """Only PixelSpacing is measured on the retina; other spacings are the sensor's or a film's."""
+    try:
+        down, across = (1000 * float(millimetres) for millimetres in dataset.PixelSpacing)
+    except (AttributeError, TypeError, ValueError):
+        return None
+    is_plausible = (
+        MIN_PIXEL_UM <= across <= MAX_PIXEL_UM
+        and across * min(dataset.Rows, dataset.Columns) <= MAX_FRAME_UM
+    )
+    is_square = math.isclose(down, across, rel_tol=SQUARE_TOLERANCE)
+    return round((down + across) / 2, 6) if is_plausible and is_square else None
+
+
+def _side(dataset: pydicom.Dataset) -> Side | None:
+    """None for both eyes, and where the picture's tag contradicts that of its series."""
+    codes = {str(dataset.get(tag) or "").strip().upper() for tag in LATERALITY_TAGS} - {""}
+    return SIDES.get(codes.pop()) if len(codes) == 1 else None
 
 
 def _samples(dataset: pydicom.Dataset) -> Array:

@@ -6,14 +6,14 @@ import numpy as np
 import tifffile
 from tifffile import COMPRESSION, PHOTOMETRIC
 
-from retina_filters.base.arrays import Array
 from retina_filters.base.image_rule import check_size
+from retina_filters.files.formats.picture import Picture
 from retina_filters.files.formats.samples import to_full_range, upright
 
 READABLE = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.RGB, PHOTOMETRIC.PALETTE)
 
 
-def decode(stream: BinaryIO) -> Array:
+def decode(stream: BinaryIO) -> Picture:
     # These formats' metadata can point to other files, which tifffile would read instead.
     with tifffile.TiffFile(stream, is_ome=False, is_mmstack=False, is_ndtiff=False) as tiff:
         if not tiff.series:
@@ -41,4 +41,4 @@ def decode(stream: BinaryIO) -> Array:
         pixels = to_full_range(pixels, page.bitspersample)
     if page.photometric == PHOTOMETRIC.MINISWHITE:
         pixels[..., 0] = 1 - pixels[..., 0] if pixels.dtype.kind == "f" else ~pixels[..., 0]
-    return upright(pixels, orientation)
+    return Picture(upright(pixels, orientation))
