@@ -36,7 +36,14 @@ def unpack_model_file(data: bytes) -> tuple[dict[str, Any], dict[str, bytes]]:
     import zipfile
 
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        entries = archive.infolist()
+        if sum(entry.file_size for entry in entries) > MAX_UNPACKED_BYTES:
             raise ValueError("it unpacks to more than 1 GiB")
-        members = {name: archive.read(name) for name in archive.namelist()}
+        members = {}
+        for entry in entries:
+            # zipfile stops at a stated size only for these, and only if read() is given one.
+            if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise ValueError(f"its member {entry.filename} is not compressed with Deflate")
+            with archive.open(entry) as member:
+                members[entry.filename] = member.read(entry.file_size + 1)
     return migrated(json.loads(members.pop("settings.json"))), members

@@ -7,9 +7,13 @@ from typing import Any
 import numpy as np
 
 from retina_filters.base.arrays import Array, FloatImage
+from retina_filters.base.checks import check_int
+from retina_filters.base.threads import thread_count
 
 GPUS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "MIGraphXExecutionProvider")
 MAX_SESSIONS = 4
+MAX_STRIDE = 256
+FATAL_ONLY = 4  # a log level; every error comes back as an exception too
 
 # ONNX Runtime reads this once, as it starts. Without it, it stores a device id and a queue of
 # events under the home folder, and uploads them.
@@ -36,6 +40,27 @@ def run_graph(graph: bytes, threads: int, batch: FloatImage) -> Array:
     return np.asarray(session.run(None, {session.get_inputs()[0].name: batch})[0])
 
 
+def check_graph(graph: bytes, channels: int, outputs: int, stride: int) -> None:
+    """Refuse a graph that is damaged, needs another file, or does not fit its settings.
+
+    The trial's session is kept for later runs on the default number of threads.
+    """
+    stride = check_int("stride", stride, 1, MAX_STRIDE)
+    # An odd multiple shows a stride that is too small for the graph.
+    batch = np.zeros((1, 3 * stride, 4 * stride, channels), np.float32)
+    try:
+        logits = run_graph(graph, thread_count(None), batch)
+    except (ImportError, MemoryError):
+        raise
+    except Exception as error:  # ONNX Runtime's exceptions share no base
+        raise ValueError(
+            "its network is damaged, does not fit its settings, or is not self-contained "
+            f"and keeps weights in an external file ({error})"
+        ) from error
+    if logits.shape != (*batch.shape[:3], outputs) or not np.isfinite(logits).all():
+        raise ValueError("its network does not give a finite number for each pixel and output")
+
+
 def _session(graph: bytes, threads: int) -> Any:
     import onnxruntime
 
@@ -46,6 +71,12 @@ def _session(graph: bytes, threads: int) -> Any:
         options.intra_op_num_threads = threads
         # Threads that went on spinning would slow the core's next step.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        # A graph may name files for its weights, which its hash would not cover. No file can lie
+        # in this "folder"; the default is the working folder.
+        options.add_session_config_entry(
+            "session.model_external_initializers_file_folder_path", os.devnull
+        )
+        options.log_severity_level = FATAL_ONLY
         providers = [name for name in onnxruntime.get_available_providers() if name in GPUS]
         session = onnxruntime.InferenceSession(graph, options, [*providers, "CPUExecutionProvider"])
         if len(_sessions) >= MAX_SESSIONS:
