@@ -1,19 +1,18 @@
 """The command line on a cohort, start-up included."""
 
+import json
 import os
 import resource
 import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from retina_filters.cohort.folder import JOURNAL, journal_line, read_entries
 from retina_filters.datasets.load import find_samples
 from retina_filters.files.write import write_image
 from workloads import CORES, photograph
@@ -44,18 +43,23 @@ def bench_segment_command(benchmark, tmp_path):
 
 
 def bench_resuming_50000(measure, tmp_path):
-    """One real result, linked 50,000 times."""
+    """One real result, linked 50,000 times. The first run learns the links' stamps."""
     inputs, out = tmp_path / "in", tmp_path / "out"
     write_image(inputs / "eye.jpg", photograph("700x605"))
     command("segment", inputs, "-o", out)
-    (entry,) = read_entries(out).values()
-    with (out / JOURNAL).open("ab") as journal:
+    entry = json.loads((out / "journal.jsonl").read_text())
+    with (out / "journal.jsonl").open("a") as journal:
         for index in range(49_999):
             name = f"{index // 1000}/{index}.jpg"
             for folder, suffix in ((inputs, ""), (out, ".mask.png"), (out, ".overlay.jpg")):
                 Path(folder, name).parent.mkdir(exist_ok=True)
                 os.link(folder / f"eye.jpg{suffix}", folder / f"{name}{suffix}")
-            journal.write(journal_line(replace(entry, name=name, source=str(inputs / name))))
+            print(
+                "\n" + json.dumps(entry | {"name": name, "source": str(inputs / name)}),
+                end="",
+                file=journal,
+            )
+    command("segment", inputs, "-o", out)
     assert "50000 done before" in measure("Resuming", lambda: command("segment", inputs, "-o", out))
     command("report", out)
     print(f"the report on 50,000 has {(out / 'report.html').stat().st_size / 1e6:.1f} MB")

@@ -1,7 +1,12 @@
 """Blood vessels out of fundus photographs."""
 
+__version__ = "0.3.0"
+
 from retina_filters.base.build import BuildInfo, build_info
 from retina_filters.base.masks import skeletonize
+from retina_filters.cohort.api import run_cohort
+from retina_filters.cohort.engine import CohortResult
+from retina_filters.cohort.task import Stopped
 from retina_filters.files.masks import read_mask
 from retina_filters.files.read import read_image
 from retina_filters.filters.bank import FilterBank, oriented_response
@@ -12,6 +17,7 @@ from retina_filters.filters.frangi import frangi
 from retina_filters.filters.line_detector import continual_line_response
 from retina_filters.filters.matched import gabor_bank, gaussian_bank, line_bank
 from retina_filters.filters.top_hat import top_hat
+from retina_filters.measurement.examine import Eye, examine
 from retina_filters.measurement.traits import Measurements, measure
 from retina_filters.models.loading import load_model
 from retina_filters.photograph.drawing import overlay
@@ -25,11 +31,12 @@ from retina_filters.scoring.robustness import Robustness, robustness
 from retina_filters.segmentation.methods import FuzzyCMeans, KMeans, KMeansSvm, Svm, UNet
 from retina_filters.segmentation.segment import Segmentation, segment
 
-__version__ = "0.3.0"
 __all__ = [
     "BuildInfo",
     "Cal",
+    "CohortResult",
     "Curves",
+    "Eye",
     "FieldOfView",
     "FilterBank",
     "FuzzyCMeans",
@@ -42,6 +49,7 @@ __all__ = [
     "Robustness",
     "Scores",
     "Segmentation",
+    "Stopped",
     "Svm",
     "UNet",
     "build_info",
@@ -53,6 +61,7 @@ __all__ = [
     "enhance",
     "estimate_scores",
     "evaluate",
+    "examine",
     "frangi",
     "gabor_bank",
     "gaussian_bank",
@@ -65,6 +74,7 @@ __all__ = [
     "read_image",
     "read_mask",
     "robustness",
+    "run_cohort",
     "segment",
     "skeletonize",
     "top_hat",

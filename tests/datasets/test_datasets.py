@@ -107,6 +107,7 @@ def test_manifests_as_people_save_them(tmp_path, text):
     ("data", "cause"),
     [
         ("image,label\né.png,l.png".encode("cp1252"), "CSV UTF-8"),
+        (b"image,label,split\n1.png,l.png,trian", "line 2: split must be"),
         (b"file,mask\n1.png,l.png", "no header line"),
         (b"image,label\n1.png,l.png\n./1.png,m.png", "line 3: ./1.png is also on line 2"),
         (b"image,label\n1,2.png,l.png", "line 2: more cells"),

@@ -8,6 +8,7 @@ import textwrap
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 
 def python(code, **environment):
@@ -43,13 +44,15 @@ def process(module, *arguments):
 
 
 @dataclass
-class DyingJob:
-    """Kills its worker as many times as the photograph's name says."""
+class DyingTask:
+    """Kills its worker so many times, and then gives the CPUs that it may use."""
 
-    def process(self, photograph, folder, threads):
-        deaths = folder / photograph.name
-        deaths.mkdir(exist_ok=True)
-        if len(list(deaths.iterdir())) < int(photograph.name):
-            (deaths / str(os.getpid())).touch()
+    graves: Path
+    deaths: int
+
+    def run(self):
+        print("noise from a library", flush=True)
+        if len(list(self.graves.iterdir())) < self.deaths:
+            (self.graves / str(os.getpid())).touch()
             os.kill(os.getpid(), signal.SIGKILL)
-        return {"survived": True}
+        return os.sched_getaffinity(0)

@@ -2,7 +2,12 @@
 
 import typer
 
-from retina_filters.cli.cohort import enhance_command, report_command, segment_command
+from retina_filters.cli.cohort import (
+    enhance_command,
+    measure_command,
+    report_command,
+    segment_command,
+)
 from retina_filters.cli.demo import demo_command
 from retina_filters.cli.evaluate import evaluate_command
 from retina_filters.cli.train import train_command
@@ -17,6 +22,7 @@ app = typer.Typer(
 app.command("demo")(demo_command)
 app.command("enhance")(enhance_command)
 app.command("segment")(segment_command)
+app.command("measure")(measure_command)
 app.command("report")(report_command)
 app.command("evaluate")(evaluate_command)
 app.command("train")(train_command)

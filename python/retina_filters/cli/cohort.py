@@ -1,13 +1,12 @@
-"""`retina-filters enhance`, `segment` and `report`."""
+"""`retina-filters enhance`, `segment`, `measure` and `report`."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from retina_filters.base.checks import check_choice
-from retina_filters.base.threads import thread_count
 from retina_filters.cli.errors import INTERRUPTED, SOME_FAILED, usage_errors
 from retina_filters.cli.options import (
     BrightVessels,
@@ -19,26 +18,35 @@ from retina_filters.cli.options import (
     choose_method,
 )
 from retina_filters.cli.progress import ProgressBar
-from retina_filters.cohort.engine import Stopped, run_job_on
-from retina_filters.cohort.folder import TABLE
-from retina_filters.cohort.jobs import EnhanceJob, Job, SegmentJob
-from retina_filters.cohort.report import render_report
-from retina_filters.files.write import write_atomically
+from retina_filters.cohort.api import run_cohort
+from retina_filters.cohort.layout import TABLE
+from retina_filters.cohort.report import write_report
+from retina_filters.cohort.task import Stopped
 from retina_filters.filters.sizes import PRESETS
 from retina_filters.segmentation.methods import METHODS
 
-Inputs = Annotated[
+Paths = Annotated[
     list[Path],
-    typer.Argument(help="Photographs, folders of them, or a CSV manifest with a file column."),
+    typer.Argument(help="Photographs, folders of them, or a manifest (.csv, .tsv, .txt or .xlsx)."),
 ]
 Scheduler = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Run on this Dask cluster, with shared storage."),
 ]
+Masks = Annotated[
+    Path | None, typer.Option(help="A folder of your own masks, named like their photographs.")
+]
+PixelSize = Annotated[
+    float | None, typer.Option(help="For all inputs. A manifest can give one for each.")
+]
+Overlays = Annotated[bool, typer.Option(help="Also draw each mask on its photograph.")]
+Segments = Annotated[
+    bool, typer.Option("--segments", help="Also save a table of each photograph's segments.")
+]
 
 
 def enhance_command(
-    inputs: Inputs,
+    inputs: Paths,
     output: Output,
     preset: Annotated[
         str | None, typer.Option(help=f"The paper's scales: {', '.join(PRESETS)}.")
@@ -48,25 +56,39 @@ def enhance_command(
     threads: Threads = None,
 ) -> None:
     """Deepen the vessels of each photograph: a/1.jpg gives OUTPUT/a/1.jpg.enhanced.png."""
-    with usage_errors():
-        job = EnhanceJob(
-            None if preset is None else check_choice("--preset", preset, PRESETS), bright_vessels
-        )
-        _run_cohort(job, inputs, output, None, scheduler, threads)
+    _run(
+        inputs,
+        output,
+        command="enhance",
+        preset=preset,
+        bright_vessels=bright_vessels,
+        scheduler=scheduler,
+        threads=threads,
+    )
 
 
 def segment_command(
-    inputs: Inputs,
+    inputs: Paths,
     output: Output,
     method: Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")] = "unet",
     model: ModelFile = None,
     clusters: Clusters = None,
     enhancement: Enhancement = None,
     bright_vessels: BrightVessels = False,
-    pixel_size_um: Annotated[
-        float | None, typer.Option(help="For all inputs. A manifest can give one for each.")
-    ] = None,
-    overlays: Annotated[bool, typer.Option(help="Also draw each mask on its photograph.")] = True,
+    masks: Masks = None,
+    pixel_size_um: PixelSize = None,
+    overlays: Overlays = True,
+    probabilities: Annotated[
+        bool, typer.Option("--probabilities", help="Also save the network's maps, in 16 bits.")
+    ] = False,
+    segments: Segments = False,
+    redo_masks: Annotated[
+        bool,
+        typer.Option(
+            "--redo-masks",
+            help="If the folder has another model's masks, make the unedited ones again.",
+        ),
+    ] = False,
     scheduler: Scheduler = None,
     threads: Threads = None,
 ) -> None:
@@ -75,57 +97,83 @@ def segment_command(
         segmenter = choose_method(
             method, model, clusters=clusters, enhancement=enhancement, bright_vessels=bright_vessels
         )
-        job = SegmentJob(
-            segmenter.method, model.absolute() if model else None, segmenter.model_sha256, overlays
-        )
-        _run_cohort(job, inputs, output, pixel_size_um, scheduler, threads)
+    _run(
+        inputs,
+        output,
+        method=segmenter.method,
+        model=model,
+        masks=masks,
+        pixel_size_um=pixel_size_um,
+        overlays=overlays,
+        probabilities=probabilities,
+        segments=segments,
+        redo_masks=redo_masks,
+        scheduler=scheduler,
+        threads=threads,
+    )
+
+
+def measure_command(
+    inputs: Paths,
+    output: Output,
+    masks: Masks = None,
+    pixel_size_um: PixelSize = None,
+    overlays: Overlays = True,
+    segments: Segments = False,
+    scheduler: Scheduler = None,
+    threads: Threads = None,
+) -> None:
+    """Measure masks from anywhere: a manifest's mask column, --masks, or those in OUTPUT."""
+    _run(
+        inputs,
+        output,
+        command="measure",
+        masks=masks,
+        pixel_size_um=pixel_size_um,
+        overlays=overlays,
+        segments=segments,
+        scheduler=scheduler,
+        threads=threads,
+    )
 
 
 def report_command(
-    folder: Annotated[Path, typer.Argument(help="A folder that segment or enhance wrote.")],
+    folder: Annotated[
+        Path, typer.Argument(help="A folder that segment, measure or enhance wrote.")
+    ],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The page; by default FOLDER/report.html.")
     ] = None,
 ) -> None:
     """Write one HTML page with distributions, failures and overlays."""
     with usage_errors():
-        page = output or folder
-        page = page / "report.html" if page.is_dir() or not page.suffix else page
-        if page.suffix.lower() not in (".html", ".htm"):
-            raise ValueError(f"--output must be a folder or an .html file; got {page}")
-        write_atomically(page, render_report(folder).encode(errors="backslashreplace"))
+        page = write_report(folder, output)
     typer.echo(f"Open {page}")
 
 
-def _run_cohort(
-    job: Job,
-    given: Sequence[Path],
-    output: Path,
-    pixel_size_um: float | None,
-    scheduler: str | None,
-    threads: int | None,
-) -> None:
+def _run(inputs: Sequence[Path], output: Path, **options: Any) -> None:
     try:
-        entries, before, earlier = run_job_on(
-            job,
-            given,
-            output,
-            pixel_size_um,
-            scheduler,
-            thread_count(threads),
-            ProgressBar("Working"),
-        )
-    except Stopped as error:
-        cause = f" ({error})" if str(error) else ""
+        with usage_errors():
+            result = run_cohort(inputs, output, progress=ProgressBar("Working"), **options)
+    except (Stopped, KeyboardInterrupt) as error:
+        is_interrupt = isinstance(error, KeyboardInterrupt)
+        cause = "" if is_interrupt else f" ({error})"
         typer.echo(f"Stopped{cause}. Run the same command to resume.", err=True)
-        raise typer.Exit(SOME_FAILED if cause else INTERRUPTED) from error
-    failed = sum(bool(entry.reason) for entry in entries)
-    flagged = sum(bool(entry.values.get("flags")) for entry in entries)
-    typer.echo(
-        f"{len(entries) - failed} ok ({flagged} flagged, {before} done before), "
-        f"{failed} failed: see {output / TABLE}"
+        raise typer.Exit(INTERRUPTED if is_interrupt else SOME_FAILED) from error
+    rows = result.rows[: result.inputs] or result.rows
+    counts = Counter(row["status"] for row in rows)
+    flagged = sum(row["status"] == "ok" and bool(row["flags"]) for row in rows)
+    others = "".join(
+        f", {counts[status]} {status}" for status in ("rejected", "missing") if counts[status]
     )
-    if earlier:
-        typer.echo(f"The table also keeps {earlier} row(s) from earlier runs on other inputs.")
-    if failed:
+    typer.echo(
+        f"{counts['ok']} ok ({flagged} flagged, {result.done_before} done before){others}, "
+        f"{counts['failed']} failed: see {output / TABLE}"
+    )
+    if earlier := result.rows[len(rows) :]:
+        missing = sum(row["status"] == "missing" for row in earlier)
+        typer.echo(
+            f"The table also keeps {len(earlier)} row(s) from earlier runs ({missing} missing)."
+        )
+    if counts["failed"] or counts["missing"]:
         raise typer.Exit(SOME_FAILED)

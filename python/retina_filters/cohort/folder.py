@@ -1,181 +1,140 @@
-"""A result folder: its record, its journal and its table. The format is in docs/cohorts.md."""
+"""A result folder that a run holds. All changes to its files go through here."""
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
 from pathlib import Path
-from typing import Any
 
-from retina_filters import __version__
-from retina_filters.cohort.inputs import PIXEL_SIZE, Input
-from retina_filters.cohort.jobs import METRIC_TRAITS, Job, Values, sha256_of
-from retina_filters.files.tables import Cell, write_table
-from retina_filters.files.write import PARTIAL, write_atomically
-from retina_filters.measurement.traits import in_metric_units
-
-FORMAT_VERSION = 1
-RECORD, JOURNAL, TABLE, LOCK = "run.json", "journal.jsonl", "results.csv", ".lock"
-METRIC = (PIXEL_SIZE, *METRIC_TRAITS)
-
-
-@dataclass
-class Entry:
-    """What is known of one photograph. `stamp` is its size and time when work on it began."""
-
-    name: str
-    source: str
-    stamp: list[int]
-    reason: str = ""
-    values: Values = field(default_factory=dict)
-    columns: dict[str, str] = field(default_factory=dict)
-    pixel_size_um: float | None = None
-
-
-def read_record(folder: Path) -> dict[str, Any] | None:
-    if not (folder / RECORD).exists():
-        return None
-    try:
-        record: dict[str, Any] = json.loads((folder / RECORD).read_bytes())
-        version = record["format_version"]
-    except (ValueError, KeyError, TypeError) as error:
-        raise ValueError(f"{folder / RECORD} is damaged, or not ours") from error
-    if version != FORMAT_VERSION:
-        raise ValueError(f"{folder} has format version {version}; upgrade retina_filters")
-    return record
-
-
-def read_entries(folder: Path) -> dict[str, Entry]:
-    """The last line for each name. One that a crash cut short is passed over, and so redone."""
-    entries = {}
-    with suppress(FileNotFoundError), (folder / JOURNAL).open("rb") as journal:
-        for line in journal:
-            with suppress(ValueError, TypeError):
-                entry = Entry(**json.loads(line))
-                entries[entry.name] = entry
-    return entries
-
-
-def stamp_of(path: Path) -> list[int]:
-    try:
-        status = path.stat()
-    except OSError:  # the job will say why
-        return []
-    return [status.st_size, status.st_mtime_ns]
+from retina_filters.cohort.content import digest, file_digest, output_stamp
+from retina_filters.cohort.entry import Entry
+from retina_filters.cohort.journal import Journal, announce_outputs, append_line, read_journal
+from retina_filters.cohort.layout import JOURNAL, LOCK, LOG, RECORD, TABLE
+from retina_filters.cohort.rearranging import Rearrangement
+from retina_filters.cohort.record import FOLDER_FORMAT, Record, read_record
+from retina_filters.cohort.table import Table
+from retina_filters.cohort.task import Stopped
+from retina_filters.cohort.transaction import Move, finish_transaction, transact
+from retina_filters.files.tables import encode_table
+from retina_filters.files.write import PARTIAL, sync_folder, written_beside
 
 
 @contextmanager
-def claim(folder: Path, job: Job, root: str) -> Iterator["ResultFolder"]:
+def claim(path: Path) -> Iterator[None]:
     """Hold the folder against other runs. The system frees the lock when a process dies."""
     from filelock import FileLock, Timeout
 
-    folder.mkdir(parents=True, exist_ok=True)
+    read_record(path)  # a newer format is refused untouched
+    path.mkdir(parents=True, exist_ok=True)
     try:
-        held = FileLock(folder / LOCK).acquire(blocking=False)
+        held = FileLock(path / LOCK).acquire(blocking=False)
     except Timeout as error:
-        raise ValueError(f"{folder} is in use by another run") from error
+        raise ValueError(f"{path} is in use by another run") from error
     with held:
-        record, settings = read_record(folder), job.settings()
-        if record is None:
-            if foreign := [name for name in (TABLE, JOURNAL) if (folder / name).exists()]:
-                raise ValueError(f"{folder} has a {foreign[0]} that is not ours; use a new folder")
-            record = {
-                "format_version": FORMAT_VERSION,
-                "release": __version__,
-                "root": root,
-                "settings": settings,
-            }
-            write_atomically(folder / RECORD, json.dumps(record, indent=1).encode())
-        for name, value in settings.items():
-            if (earlier := record["settings"].get(name)) != value:
-                raise ValueError(
-                    f"{folder} was made with other settings ({name} {earlier}, not {value}); "
-                    "use a new folder"
-                )
-        yield ResultFolder(folder, job)
+        finish_transaction(path)
+        yield
 
 
 class ResultFolder:
-    def __init__(self, path: Path, job: Job) -> None:
-        self.path, self._job = path, job
-        self.entries = read_entries(path)
+    """Opening one changes nothing. It must be claimed before anything is saved."""
 
-    def pending(self, inputs: Sequence[Input]) -> list[Input]:
-        """The inputs that are new, changed, failed, or have lost an output."""
-        self._refuse_clashes(inputs)
-        todo = [one for one in inputs if not self._is_done(one)]
-        for parent in {one.output(self.path, "").parent for one in todo} | {self.path}:
-            for leftover in parent.glob(f".*{PARTIAL}"):
-                leftover.unlink(missing_ok=True)
-        return todo
+    def __init__(self, path: Path, report: Callable[[str], None]) -> None:
+        self.path, self._report = path, report
+        self.stored_record = read_record(path)
+        self.journal = read_journal(path, self.stored_record) if self.stored_record else Journal()
+        self._lock = threading.Lock()
+        self._is_stopped = False
 
-    def add(self, entry: Entry) -> None:
-        self.entries[entry.name] = entry
-        with (self.path / JOURNAL).open("ab") as journal:
-            journal.write(journal_line(entry))
+    def remove_leftovers(self) -> None:
+        """Outputs that were put in place by a run that died before it could enter them."""
+        for name, hashes in self.journal.unfinished.items():
+            for suffix, written in hashes.items():
+                path = self.path / (name + suffix)
+                if path.is_file() and file_digest(str(path)) == written:
+                    path.unlink()
+        self.journal.unfinished.clear()
 
-    def finish(self, inputs: Sequence[Input]) -> int:
-        """Write the table. Earlier runs' rows follow this run's; returns how many they are."""
-        current = [self.entries.pop(one.name) for one in inputs]
-        for one, entry in zip(inputs, current, strict=True):
-            entry.source, entry.columns, entry.pixel_size_um = (
-                str(one.path),
-                dict(one.columns),
-                one.pixel_size_um,
-            )
-        earlier = [
-            one for one in self.entries.values() if not one.reason or Path(one.source).exists()
-        ]
-        self.entries = {entry.name: entry for entry in current + earlier}
-        write_atomically(self.path / JOURNAL, b"".join(map(journal_line, self.entries.values())))
-        is_metric = any(entry.pixel_size_um for entry in self.entries.values())
-        write_table(
-            self.path / TABLE, [self._row(entry, is_metric) for entry in self.entries.values()]
-        )
-        return len(earlier)
+    def remove_partials(self, entries: Iterable[Entry]) -> None:
+        for parent in {os.path.dirname(entry["name"]) for entry in entries}:
+            for partial in (self.path / parent).glob(f".*{PARTIAL}"):
+                partial.unlink(missing_ok=True)
 
-    def _is_done(self, one: Input) -> bool:
-        entry = self.entries.get(one.name)
-        if entry is None or entry.reason or entry.stamp != stamp_of(one.path):
-            return False
-        return all(one.output(self.path, suffix).exists() for suffix in self._job.suffixes)
+    def save(
+        self, record: Record, table: Table | None, changes: Rearrangement | None = None
+    ) -> None:
+        """Write the journal and the record in one step with the moves.
 
-    def _refuse_clashes(self, inputs: Sequence[Input]) -> None:
-        """Inputs from another root could take an earlier result's name, or repeat it."""
-        names = {entry.source: entry.name for entry in self.entries.values()}
-        for one in inputs:
-            source, entry = str(one.path), self.entries.get(one.name)
-            if names.get(source, one.name) != one.name:
-                clash = f"already has {source} as {names[source]}"
-            elif (
-                entry
-                and not entry.reason
-                and entry.source != source
-                and entry.values["sha256"] != sha256_of(one.path)
+        With no table, the old one goes: until the run ends it would be older than the masks.
+        """
+        changes = changes or Rearrangement(self.path)
+        files = {JOURNAL: self.journal.encode()}
+        if self.stored_record and self.stored_record["format_version"] < FOLDER_FORMAT:
+            self._keep_format_1(changes)
+        elif (self.path / TABLE).exists():
+            if file_digest(str(self.path / TABLE)) != record["table"] and output_stamp(
+                str(self.path / TABLE)
             ):
-                clash = f"already has a {one.name} that came from {entry.source}"
-            else:
-                continue
-            raise ValueError(f"{self.path} {clash}; use a new folder")
+                changes.set_aside(TABLE, "it is not as we wrote it")
+            elif table is None:
+                changes.moves.append(Move(TABLE, None))
+        if table:
+            files[TABLE] = encode_table(table.rows, table.names)
+            record["table"] = digest(files[TABLE])
+        files[RECORD] = json.dumps(record, indent=1).encode()
+        if changes.moves or any(not self._holds(name, data) for name, data in files.items()):
+            transact(self.path, changes.moves, files)
+        self.stored_record = record
+        for note in changes.notes:
+            self._report(note)
+            self.log(note)
 
-    def _row(self, entry: Entry, is_metric: bool) -> dict[str, Cell]:
-        row: dict[str, Cell] = {
-            "file": entry.name,
-            "status": "failed" if entry.reason else "ok",
-            "reason": entry.reason,
-        }
-        row |= {name: entry.values.get(name) for name in self._job.columns}
-        if is_metric:
-            row |= dict.fromkeys(METRIC) | {PIXEL_SIZE: entry.pixel_size_um}
-            if entry.pixel_size_um and not entry.reason:
-                row |= in_metric_units(entry.values, entry.pixel_size_um)
-        for name, cell in entry.columns.items():
-            while name in row:
-                name = f"input_{name}"
-            row[name] = cell
-        return row
+    def commit(self, entry: Entry, outputs: Mapping[str, bytes], before: Entry) -> bool:
+        """Put the outputs on disk, and then enter them. False if the user got there first."""
+        paths = {suffix: self.path / (entry["name"] + suffix) for suffix in outputs}
+        with ExitStack() as stack:
+            partials = {
+                suffix: stack.enter_context(written_beside(path, outputs[suffix]))
+                for suffix, path in paths.items()
+            }
+            with self._lock:
+                if self._is_stopped:
+                    raise Stopped
+                for suffix, path in paths.items():
+                    seen = before["files"].get(suffix)
+                    if output_stamp(str(path)) != (seen["stamp"] if seen else []):
+                        return False
+                if paths:
+                    announce_outputs(
+                        self.path,
+                        entry["name"],
+                        {suffix: entry["written"][suffix] for suffix in paths},
+                    )
+                for suffix, path in paths.items():
+                    partials[suffix].replace(path)
+                    entry["files"][suffix]["stamp"] = output_stamp(str(path))
+                for parent in {path.parent for path in paths.values()}:
+                    sync_folder(parent)
+                append_line(self.path, entry)
+                self.journal.entries[entry["name"]] = entry
+        return True
 
+    def stop(self) -> None:
+        """Wait for a commit that is under way, and take no more."""
+        with self._lock:
+            self._is_stopped = True
 
-def journal_line(entry: Entry) -> bytes:
-    """The newline leads, so that a line cut short cannot swallow the next."""
-    return b"\n" + json.dumps(vars(entry), separators=(",", ":")).encode()
+    def log(self, text: str) -> None:
+        with (self.path / LOG).open("a", encoding="utf-8", errors="backslashreplace") as file:
+            file.write(f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S%z} {text}\n")
+
+    def _keep_format_1(self, changes: Rearrangement) -> None:
+        """Its numbers may have been published, and its table may hold the user's notes."""
+        for name in (TABLE, JOURNAL, RECORD):
+            if output_stamp(str(self.path / name)):
+                changes.set_aside(name, "the folder was upgraded from format 1")
+
+    def _holds(self, name: str, data: bytes) -> bool:
+        path = self.path / name
+        return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data

@@ -3,67 +3,90 @@
 import base64
 import random
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from retina_filters.base.column import Column
 from retina_filters.base.image_rule import as_mask, as_photograph
-from retina_filters.cohort.folder import Entry, read_entries, read_record, stamp_of
-from retina_filters.cohort.jobs import MEASURES, QUALITY
+from retina_filters.cohort.content import output_stamp, stamp_of
+from retina_filters.cohort.entry import Entry
+from retina_filters.cohort.journal import read_journal
+from retina_filters.cohort.layout import REPORT
+from retina_filters.cohort.record import read_record
+from retina_filters.cohort.table import Row, Table
 from retina_filters.files.masks import read_mask
 from retina_filters.files.names import ENHANCED, MASK, OVERLAY
 from retina_filters.files.read import read_image
-from retina_filters.files.write import encode_figure, encode_image
+from retina_filters.files.write import encode_figure, encode_image, write_atomically
+from retina_filters.measurement.columns import METRIC_COLUMNS, QUALITY_COLUMNS, TRAIT_COLUMNS
 from retina_filters.photograph.drawing import preview
 
 PICTURES, PICTURE_SIDE, LISTED_FAILURES = 12, 560, 200
+TITLE = b"<title>Vessel report</title>"
+
+
+def write_report(folder: Path, output: Path | None = None) -> Path:
+    """`output` is the page or its folder; by default the result folder."""
+    page = output or folder
+    page = page / REPORT if page.is_dir() or not page.suffix else page
+    if page.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"--output must be a folder or an .html file; got {page}")
+    text = render_report(folder)
+    if output_stamp(str(page)) and TITLE not in page.read_bytes():
+        raise ValueError(f"{page} is not a report of ours; name another with --output")
+    write_atomically(page, text.encode(errors="backslashreplace"))
+    return page
 
 
 def render_report(folder: Path) -> str:
     from jinja2 import Environment, PackageLoader
 
     if (record := read_record(folder)) is None:
-        raise ValueError(f"{folder} is not a result folder of retina-filters segment or enhance")
-    entries = sorted(read_entries(folder).values(), key=lambda entry: entry.name)
-    done = [entry for entry in entries if not entry.reason]
-    failed = [entry for entry in entries if entry.reason]
-    ranked = sorted(
-        done, key=lambda one: (-len(one.values["flags"].split()), one.values["sharpness"])
-    )
-    worst = ranked[: min(PICTURES, (len(done) + 1) // 2)]
-    others = ranked[len(worst) :]
+        raise ValueError(f"{folder} is not a result folder of retina-filters")
+    table = Table(record, read_journal(folder, record).entries.values())
+    entries = {entry["name"]: entry for entry in table.entries}
+    rows = sorted(table.rows, key=lambda row: row["output"])
+    sound = [row for row in rows if row["status"] == "ok"]
+    others = [row for row in rows if row["status"] != "ok"]
+    ranked = sorted(sound, key=lambda row: (-len(row["flags"].split()), row["sharpness"] or 0))
+    worst = ranked[: min(PICTURES, (len(sound) + 1) // 2)]
+    rest = ranked[len(worst) :]
     galleries = {
+        "Rejected": [row for row in others if row["status"] == "rejected"][:PICTURES],
         "The worst: most flags, then least sharp": worst,
-        "A random sample of the others": random.Random(0).sample(
-            others, min(PICTURES, len(others))
-        ),
+        "A random sample of the others": random.Random(0).sample(rest, min(PICTURES, len(rest))),
     }
+    plotted = (*TRAIT_COLUMNS, *METRIC_COLUMNS, *QUALITY_COLUMNS)
     templates = Environment(loader=PackageLoader("retina_filters.cohort", "."), autoescape=True)
     return templates.get_template("report.html").render(
         record=record,
-        done=len(done),
-        failed=len(failed),
-        failures=failed[:LISTED_FAILURES],
-        flagged=sum(bool(entry.values["flags"]) for entry in done),
-        flags=Counter(
-            flag for entry in done for flag in entry.values["flags"].split()
-        ).most_common(),
-        distributions=[
-            found for name in MEASURES + QUALITY if (found := _distribution(name, done))
+        total=len(rows),
+        ok=len(sound),
+        flagged=sum(bool(row["flags"]) for row in sound),
+        statuses=Counter(row["status"] for row in others).most_common(),
+        flags=Counter(flag for row in sound for flag in row["flags"].split()).most_common(),
+        others=len(others),
+        listed=[
+            (row, row["reason"].replace(entries[row["output"]]["source"], row["output"]))
+            for row in others[:LISTED_FAILURES]
         ],
+        distributions=[found for column in plotted if (found := _distribution(column, sound))],
         galleries={
-            title: [(entry, _picture(folder, entry)) for entry in chosen]
+            title: [(row, _picture(folder, entries[row["output"]])) for row in chosen]
             for title, chosen in galleries.items()
             if chosen
         },
     )
 
 
-def _distribution(name: str, entries: list[Entry]) -> dict[str, Any] | None:
+def _distribution(column: Column, rows: Sequence[Row]) -> dict[str, Any] | None:
     from matplotlib.figure import Figure
 
-    values = np.array([entry.values.get(name, np.nan) for entry in entries], float)
+    cells = [row.get(column.name) for row in rows]
+    values = np.array([cell if isinstance(cell, int | float) else np.nan for cell in cells], float)
     defined = values[np.isfinite(values)]
     if defined.size == 0:
         return None
@@ -82,7 +105,7 @@ def _distribution(name: str, entries: list[Entry]) -> dict[str, Any] | None:
     axes.locator_params(axis="x", nbins=4)
     axes.locator_params(axis="y", nbins=3, integer=True)
     return {
-        "name": name,
+        "column": column,
         "quantiles": [
             f"{float(f'{value:.4g}'):g}" for value in np.quantile(defined, [0.5, 0.05, 0.95])
         ],
@@ -93,15 +116,17 @@ def _distribution(name: str, entries: list[Entry]) -> dict[str, Any] | None:
 
 def _picture(folder: Path, entry: Entry) -> str | None:
     """The stored picture; else one drawn from the mask, if its photograph is still the same."""
-    source = Path(entry.source)
+    source = entry["source"]
     stored = [
-        path for suffix in (OVERLAY, ENHANCED) if (path := folder / (entry.name + suffix)).exists()
+        path
+        for suffix in (OVERLAY, ENHANCED)
+        if (path := folder / (entry["name"] + suffix)).exists()
     ]
-    if not stored and stamp_of(source) != entry.stamp:
+    if not stored and stamp_of(source)[:2] != entry["stamp"][:2]:
         return None
     try:
         photo = as_photograph(read_image(stored[0] if stored else source))
-        mask = np.zeros(photo.shape, bool) if stored else read_mask(folder / (entry.name + MASK))
+        mask = np.zeros(photo.shape, bool) if stored else read_mask(folder / (entry["name"] + MASK))
         picture = preview(photo, as_mask(mask, shape=photo.shape), 1, PICTURE_SIDE)
     except (OSError, ValueError):
         return None

@@ -1,99 +1,109 @@
-"""Where jobs run: in worker processes, so that a crash costs one photograph, or on a cluster."""
+"""Worker processes on this machine, so that a crash costs one photograph.
 
-import multiprocessing
+They are plain children on pipes. Those of `multiprocessing` would run the caller's script again.
+"""
+
 import os
+import pickle
 import queue
 import signal
+import subprocess
+import sys
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import contextmanager
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
-from retina_filters.cohort.inputs import Input
-from retina_filters.cohort.jobs import Job, Values, run_job
+from retina_filters.base import ALLOWED_CPUS
+from retina_filters.cohort.task import WORKER_DIED, Failure, Finished, Stopped, Task, Workers
 
-DIED = "its worker died each time that it tried this photograph"
-
-
-class Workers(NamedTuple):
-    """`call` blocks, and may be called from `capacity` threads at once."""
-
-    call: Callable[[Input, int], Values]
-    capacity: int
+TRIES = 2
+# With these, every worker would pin itself to the first CPU.
+PINNING_VARIABLES = ("OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY")
 
 
 @contextmanager
-def local_workers(job: Job, folder: Path, cores: int, photographs: int) -> Iterator[Workers]:
-    if photographs == 1:  # starting a process would take longer than the work
-        yield Workers(lambda photograph, threads: run_job(job, photograph, folder, threads), cores)
-        return
+def local_workers(count: int) -> Iterator[Workers]:
+    workers = [_Worker() for _ in range(count)]
+    idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
+    for worker in workers:
+        idle.put(worker)
 
-    def start() -> ProcessPoolExecutor:
-        # A pool for each process: a shared one would not tell whose photograph killed it.
-        pools.append(ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_parent))
-        return pools[-1]
-
-    def call(photograph: Input, threads: int) -> Values:
-        pool = idle.get()
+    def run(task: Task) -> Finished | Failure:
+        worker = idle.get()
         try:
-            for _ in range(2):
-                try:
-                    return pool.submit(run_job, job, photograph, folder, threads).result()
-                except BrokenExecutor:
-                    pool = start()
-            raise ValueError(DIED)
+            return worker.run(task)
         finally:
-            idle.put(pool)
+            idle.put(worker)
 
-    pools: list[ProcessPoolExecutor] = []
-    idle: queue.SimpleQueue[ProcessPoolExecutor] = queue.SimpleQueue()
-    for _ in range(min(cores, photographs)):
-        idle.put(start())
     try:
-        yield Workers(call, cores)
+        # One thread more than workers, so that all are busy while one's outputs are written.
+        yield Workers(run, count + 1)
     finally:
-        for pool in pools:
-            pool.shutdown()
+        for worker in workers:
+            worker.close()
 
 
-@contextmanager
-def cluster_workers(job: Job, folder: Path, address: str) -> Iterator[Workers]:
-    """Every machine must see the inputs and the folder at the same paths."""
-    try:
-        from distributed import Client, KilledWorker
-    except ModuleNotFoundError as error:
-        raise ValueError("--scheduler needs Dask: pip install '.[cluster]'") from error
+class _Worker:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._is_closed = False
+        self._process = _start()
 
-    def call(photograph: Input, _: int) -> Values:
-        try:  # the scheduler itself retries the tasks of a worker that dies
-            values: Values = client.submit(
-                _run_on_shared, job, photograph, folder, pure=False
-            ).result()
-        except KilledWorker as error:
-            raise ValueError(DIED) from error
-        return values
+    def run(self, task: Task) -> Finished | Failure:
+        for _ in range(TRIES):
+            process = self._process
+            assert process.stdin and process.stdout
+            try:
+                pickle.dump(task, process.stdin)
+                process.stdin.flush()
+                result: Finished | Failure = pickle.load(process.stdout)
+            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+                with self._lock:
+                    if self._is_closed:
+                        raise Stopped from None
+                    _end(process)
+                    self._process = _start()
+            else:
+                return result
+        return Failure(WORKER_DIED)
 
-    with Client(address, set_as_default=False) as client:
-        client.wait_for_workers(1)
-        # More than there are threads now, to hide latency and to feed workers that join later.
-        yield Workers(call, max(64, 2 * sum(client.nthreads().values())))
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            _end(self._process)
 
 
-def _run_on_shared(job: Job, photograph: Input, folder: Path) -> Values:
-    if not folder.is_dir():
-        raise ValueError(f"a worker cannot see {folder}; the cluster needs shared storage")
-    return run_job(job, photograph, folder, 1)
+def _start() -> subprocess.Popen[bytes]:
+    environment = {
+        name: value for name, value in os.environ.items() if name not in PINNING_VARIABLES
+    }
+    environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
+    # In a session of its own, Ctrl-C does not reach it. It ends when its input closes.
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=environment,
+        start_new_session=True,
+    )
+    if hasattr(os, "sched_setaffinity"):  # OpenMP may have pinned the thread that started it
+        with suppress(OSError):
+            os.sched_setaffinity(process.pid, ALLOWED_CPUS)
+    return process
 
 
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
+def _end(process: subprocess.Popen[bytes]) -> None:
+    with suppress(OSError), process:
+        process.kill()
 
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
 
+def serve() -> None:
+    # A job scheduler signals every process of a job. Stopping is the parent's to do.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # so that nothing a library prints gets among the replies
+    with suppress(EOFError, BrokenPipeError), replies:
+        while True:
+            pickle.dump(pickle.load(sys.stdin.buffer).run(), replies)
+            replies.flush()

@@ -5,9 +5,14 @@ from pathlib import Path
 
 from retina_filters.datasets.matching import match, pictures_in
 from retina_filters.datasets.sample import Sample
-from retina_filters.files.tables import path_in, read_table, rows_by_file
+from retina_filters.files.manifest import ManifestRow, read_manifest
 
-SPLITS = {"training": "train", "testing": "test", "val": "validation", "valid": "validation"}
+SPLITS = {
+    "": "",
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["validation", "valid", "val"], "validation"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
 
 
 def from_folders(root: Path) -> list[Sample]:
@@ -25,17 +30,24 @@ def from_named_folders(
 
 
 def from_manifest(path: Path) -> list[Sample]:
-    """A CSV file with `image` and `label` columns. Paths are relative to its folder."""
-    rows = read_table(path, ["image", "label"])
-    lines = rows_by_file(path, rows, "image")
-    root = os.path.commonpath([image.parent for image in lines])
-    samples = []
-    for image, line in lines.items():
-        row = {name.lower(): cell for name, cell in rows[line].items() if name != "image"}
-        if "split" in row:
-            row["split"] = SPLITS.get(row["split"].lower(), row["split"].lower())
-        label, fov = (
-            path_in(path, cell) if cell else None for cell in (row.pop("label"), row.pop("fov", ""))
-        )
-        samples.append(Sample(image.relative_to(root).as_posix(), image, label, fov, columns=row))
-    return samples
+    """A table with a column of photographs and one of labels."""
+    rows = read_manifest(path, "image", ["label"], ["fov", "split"])
+    root = os.path.commonpath([Path(image).parent for image in rows])
+    return [_sample(row, Path(image), root) for image, row in rows.items()]
+
+
+def _sample(row: ManifestRow, image: Path, root: str) -> Sample:
+    label, fov = (
+        Path(row.resolve(cell)) if cell else None for cell in map(row.take, ("label", "fov"))
+    )
+    columns = {name.lower(): cell for name, cell in row.cells.items()}
+    if row.patient or "patient" in columns:
+        columns["patient"] = row.patient
+    if "split" in columns:
+        split = row.take("split")
+        if split.lower() not in SPLITS:
+            raise ValueError(
+                f"{row.place}: split must be train, validation, test or empty; got {split!r}"
+            )
+        columns["split"] = SPLITS[split.lower()]
+    return Sample(image.relative_to(root).as_posix(), image, label, fov, columns=columns)

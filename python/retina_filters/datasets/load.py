@@ -22,9 +22,9 @@ def load_dataset(
     ----------
     source : str or path
         "DRIVE", "STARE", "HRF", "CHASE_DB1" or "FIVES"; or a folder in the layout of one of them;
-        or a folder with `images/`, `labels/` and perhaps `fov/`; or a CSV manifest.
+        or a folder with `images/`, `labels/` and perhaps `fov/`; or a manifest.
     split : str
-        "train", "test" or "all", or another value of a manifest's `split` column.
+        "train", "validation", "test" or "all".
     data : path, optional
         The folder that holds the named sets. The default is $RETINA_FILTERS_DATA.
 
@@ -51,7 +51,7 @@ def find_samples(
     if not samples:
         raise ValueError(
             f"found no labelled photographs in {path}: expected the layout of "
-            f"{', '.join(STANDARD)}, folders named images and labels, or a CSV manifest"
+            f"{', '.join(STANDARD)}, folders named images and labels, or a manifest"
         )
     return samples
 

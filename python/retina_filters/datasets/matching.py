@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from retina_filters.datasets.sample import DatasetError
-from retina_filters.files.names import ENHANCED, ERRORS, OVERLAY, pictures_below
+from retina_filters.files.finding import pictures_below
+from retina_filters.files.names import ENHANCED, ERRORS, OVERLAY, PROBABILITY
 
 
 def pictures_in(folder: Path) -> dict[str, Path]:
@@ -33,7 +34,7 @@ def match(names: Iterable[str], files: dict[str, Path]) -> dict[str, Path]:
     faults = []
     for name, path in files.items():
         # A gzipped file often lies beside its unpacked copy.
-        if name.endswith((ENHANCED, ERRORS, OVERLAY)) or (
+        if name.endswith((ENHANCED, ERRORS, OVERLAY, PROBABILITY)) or (
             name.endswith(".gz") and name[:-3] in files
         ):
             continue

@@ -2,6 +2,8 @@
 
 import io
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,13 +19,37 @@ PARTIAL = ".rf-partial"
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace `path` in one step, so that a reader or a crash never meets half a file."""
+    with written_beside(path, data) as partial:
+        partial.replace(path)
+
+
+@contextmanager
+def written_beside(path: Path, data: bytes) -> Iterator[Path]:
+    """A hidden file with the data on disk, ready to be renamed to `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{os.urandom(16).hex()}{PARTIAL}")
     try:
-        partial.write_bytes(data)
-        partial.replace(path)
+        write_durably(partial, data)
+        yield partial
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_durably(path: Path, data: bytes, mode: str = "wb") -> None:
+    with path.open(mode) as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def sync_folder(folder: Path) -> None:
+    """Make the names in a folder outlast a power cut, where its file system can."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def write_image(path: Path, pixels: Array) -> None:

@@ -11,6 +11,7 @@ from retina_filters.base.checks import check_choice
 from retina_filters.base.image_rule import Photograph, as_mask, as_photograph
 from retina_filters.base.threads import thread_count
 
+FOV_VERSION = 1  # raise it when the default's result changes: result folders then find it again
 _METHODS = {
     "auto": _core.detect_fov,
     "log": _core.detect_fov_by_log,

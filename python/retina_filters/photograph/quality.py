@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from retina_filters.base.arrays import Mask, whole
+from retina_filters.base.column import column
 from retina_filters.base.image_rule import Photograph, as_photograph
 from retina_filters.base.masks import erode
 from retina_filters.base.resample import resample_mask, resample_photograph, resample_plane
@@ -13,6 +14,9 @@ from retina_filters.base.threads import thread_count
 from retina_filters.photograph.extent import extent_of
 from retina_filters.photograph.fov import FieldOfView, FovLike, given_or_detected
 
+QUALITY_VERSION = (
+    1  # raise it when a rule changes: result folders then rate their photographs again
+)
 WORKING_DIAMETER = 320
 DARKEST, BRIGHTEST = 0.04, 0.98
 MIN_SHARPNESS = 0.012
@@ -40,10 +44,11 @@ class Quality:
         Any of "ungradable", "not_fundus" and "doubtful_fov"; from `segment`, also "no_vessels".
     """
 
-    sharpness: float
-    exposure: float
-    visible_field: float
     flags: frozenset[str]
+    reason: str
+    sharpness: float = column("", "The contrast of fine detail in green")
+    exposure: float = column("", "The median of the brightest colour, in 0-1")
+    visible_field: float = column("", "The share of the field that is neither black nor burnt out")
 
 
 def quality(img: ArrayLike, *, fov: FovLike | None = None, threads: int | None = None) -> Quality:
@@ -78,4 +83,4 @@ def assess(photo: Photograph, fov: FieldOfView, vessels: Mask | None, threads: i
         "no_vessels": vessels is not None and np.count_nonzero(vessels) < MIN_DENSITY * extent.area,
     }
     flags = frozenset(name for name, is_raised in raised.items() if is_raised)
-    return Quality(float(sharpness), float(np.median(brightest)), visible, flags)
+    return Quality(flags, "", float(sharpness), float(np.median(brightest)), visible)

@@ -1,0 +1,111 @@
+"""One photograph in a worker. Each step is done when a stage first needs it, and only once."""
+
+import functools
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from retina_filters.base.arrays import Mask
+from retina_filters.base.image_rule import Photograph, as_photograph, check_vessel_mask
+from retina_filters.cohort.content import sha256_of, stamp_of
+from retina_filters.cohort.entry import Entry
+from retina_filters.cohort.job import Job
+from retina_filters.datasets.sample import read_same_size
+from retina_filters.files.formats.picture import Picture
+from retina_filters.files.masks import read_vessel_mask
+from retina_filters.files.names import MASK
+from retina_filters.files.read import read_picture
+from retina_filters.measurement.examine import measure_if_sound
+from retina_filters.measurement.traits import Measurements, measure
+from retina_filters.photograph.fov import FieldOfView, given_or_detected
+from retina_filters.segmentation.segment import Segmentation, segment_with, with_mask
+
+MAX_MASK_LEVELS = 100  # a JPEG has some greys along its edges
+
+
+class UnreachableError(OSError):
+    """The photograph cannot be opened, which says nothing about its content."""
+
+
+@dataclass
+class Subject:
+    job: Job
+    entry: Entry
+    folder: Path
+    threads: int
+    outputs: dict[str, bytes] = field(default_factory=dict)  # by suffix, for the parent to write
+
+    @functools.cached_property
+    def picture(self) -> Picture:
+        source = self.entry["source"]
+        try:
+            if not (stamp := stamp_of(source)):
+                raise OSError(
+                    "it does not exist" if not os.path.exists(source) else "it is no regular file"
+                )
+            sha256, picture = sha256_of(source), read_picture(source)
+        except OSError as error:
+            raise UnreachableError(f"cannot open {source}: {error.strerror or error}") from error
+        if stamp_of(source) != stamp or self.entry["sha256"] not in ("", sha256):
+            raise ValueError(f"{source} changed during the run")
+        self.entry["sha256"] = sha256
+        return picture
+
+    @functools.cached_property
+    def photo(self) -> Photograph:
+        return as_photograph(self.picture.pixels)
+
+    @functools.cached_property
+    def is_mask_alone(self) -> bool:
+        """`measure` was given a mask with no photograph, so its field of view is not known."""
+        if self.job.method or self.job.command == "enhance" or self.entry["given_mask"]:
+            return False
+        if (
+            len(np.unique(self.picture.pixels[::16, ::16])) > MAX_MASK_LEVELS
+        ):  # spares a second decoding
+            return False
+        try:
+            return bool(read_vessel_mask(self.entry["source"]).any())
+        except ValueError:
+            return False
+
+    @functools.cached_property
+    def fov(self) -> FieldOfView:
+        whole_frame = np.ones(self.photo.shape, bool) if self.is_mask_alone else None
+        return given_or_detected(whole_frame, self.photo, self.threads)
+
+    @functools.cached_property
+    def predicted(self) -> Segmentation:
+        return segment_with(self.job.segmenter(), self.photo, self.fov, self.threads)
+
+    @functools.cached_property
+    def given_mask(self) -> Mask:
+        return self._read_mask(Path(self.entry["given_mask"] or self.entry["source"]))
+
+    @functools.cached_property
+    def mask(self) -> Mask:
+        """The one in the folder. A stage that makes a new one sets this."""
+        return self._read_mask(self.folder / (self.entry["name"] + MASK))
+
+    @functools.cached_property
+    def found(self) -> Segmentation:
+        """The folder's mask with its rating, which does not depend on who made the mask."""
+        predicted: Segmentation | None = vars(self).get("predicted")
+        if predicted and predicted.mask is self.mask:
+            return predicted
+        return with_mask(self.photo, self.fov, self.mask, self.threads)
+
+    @functools.cached_property
+    def measurements(self) -> Measurements | None:
+        if self.is_mask_alone:
+            return measure(self.mask, fov=None)
+        return measure_if_sound(self.photo, self.found, None, self.threads)
+
+    def _read_mask(self, path: Path) -> Mask:
+        if not stamp_of(str(path)):
+            raise ValueError(f"its mask, {path}, does not exist")
+        mask = read_same_size(read_vessel_mask, path, self.photo.shape)
+        check_vessel_mask(mask, self.fov.mask, str(path))
+        return mask

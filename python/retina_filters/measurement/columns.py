@@ -1,0 +1,30 @@
+"""The one table of columns. The CSV, the report and the manual all follow it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from retina_filters.base.column import Column, columns_of
+from retina_filters.measurement.traits import Measurements
+from retina_filters.photograph.quality import Quality
+
+STATUS_COLUMNS = (
+    Column("status", "", "`ok`, `rejected`, `failed`, `missing` or `pending`"),
+    Column("reason", "", "Why the status is not `ok`"),
+    Column("flags", "", "What makes the photograph doubtful, separated by spaces"),
+)
+SIZE_COLUMNS = (
+    Column("width_px", "px", "The picture's width"),
+    Column("height_px", "px", "The picture's height"),
+)
+QUALITY_COLUMNS = columns_of(Quality)
+MASK_COLUMNS = (Column("mask_source", "", "`model`, `edited` or `given`"),)
+SIDE = Column("side", "", "The eye: `left` or `right`")
+PIXEL_SIZE = Column("pixel_size_um", "µm", "The side of a pixel on the retina")
+# Those in metric units follow from the others and the pixel size, and stand only where it is known.
+METRIC_COLUMNS = tuple(one for one in columns_of(Measurements) if one.unit.endswith(("µm", "mm")))
+TRAIT_COLUMNS = tuple(one for one in columns_of(Measurements) if one not in METRIC_COLUMNS)
+
+
+def values_of(result: object, columns: Iterable[Column]) -> dict[str, Any]:
+    """With None for each value where there is no result."""
+    return {one.name: None if result is None else getattr(result, one.name) for one in columns}

@@ -1,0 +1,120 @@
+"""The whole job on one photograph. A cohort runs the same code."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from numpy.typing import ArrayLike
+
+from retina_filters.base.image_rule import Photograph, as_mask, as_photograph, check_vessel_mask
+from retina_filters.base.threads import thread_count
+from retina_filters.measurement.columns import (
+    METRIC_COLUMNS,
+    PIXEL_SIZE,
+    QUALITY_COLUMNS,
+    TRAIT_COLUMNS,
+    values_of,
+)
+from retina_filters.measurement.traits import Measurements, check_pixel_size, measure
+from retina_filters.photograph.fov import given_or_detected
+from retina_filters.photograph.quality import Quality
+from retina_filters.segmentation.segment import Segmentation, segment_with, with_mask
+from retina_filters.segmentation.segmenter import bind
+
+
+@dataclass(frozen=True, eq=False)
+class Eye:
+    """The result of `examine`.
+
+    Attributes
+    ----------
+    status : {"ok", "rejected"}
+    reason : str
+        Why the picture was rejected; else empty.
+    segmentation : Segmentation
+        It is there for a rejected picture too.
+    measurements : Measurements, or None
+        None if the picture was rejected.
+    mask_source : {"model", "given"}
+    pixel_size_um : float, or None
+    """
+
+    status: Literal["ok", "rejected"]
+    reason: str
+    segmentation: Segmentation
+    measurements: Measurements | None
+    mask_source: Literal["model", "given"]
+    pixel_size_um: float | None
+
+    @property
+    def flags(self) -> frozenset[str]:
+        """What makes the photograph doubtful."""
+        return self.segmentation.flags
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its row of results.csv, less the columns that describe a file."""
+        found = self.segmentation
+        row = describe(found.quality, found.flags, found.mask.shape)
+        row["mask_source"] = self.mask_source
+        row |= values_of(self.measurements, TRAIT_COLUMNS)
+        if self.pixel_size_um is not None:
+            row[PIXEL_SIZE.name] = self.pixel_size_um
+            row |= values_of(self.measurements, METRIC_COLUMNS)
+        return row
+
+
+def examine(
+    img: ArrayLike,
+    *,
+    mask: ArrayLike | None = None,
+    pixel_size_um: float | None = None,
+    threads: int | None = None,
+) -> Eye:
+    """Segment a fundus photograph, rate it, and measure its vessels if it can be measured.
+
+    Parameters
+    ----------
+    img : (H, W), (H, W, 3) or (H, W, 4) array
+    mask : (H, W) mask, optional
+        Vessels of your own, in place of the shipped network's.
+    pixel_size_um : float, optional
+        The side of a pixel on the retina. It is never guessed.
+    threads : int, optional
+
+    Returns
+    -------
+    Eye
+    """
+    if pixel_size_um is not None:
+        pixel_size_um = check_pixel_size(pixel_size_um)
+    photo, threads = as_photograph(img), thread_count(threads)
+    fov = given_or_detected(None, photo, threads)
+    if mask is None:
+        found = segment_with(bind("unet"), photo, fov, threads)
+    else:
+        vessels = as_mask(mask, shape=photo.shape)
+        check_vessel_mask(vessels, fov.mask, "mask")
+        found = with_mask(photo, fov, vessels, threads)
+    measured = measure_if_sound(photo, found, pixel_size_um, threads)
+    status: Literal["ok", "rejected"] = "ok" if measured else "rejected"
+    source: Literal["model", "given"] = "model" if mask is None else "given"
+    return Eye(status, found.quality.reason, found, measured, source, pixel_size_um)
+
+
+def measure_if_sound(
+    photo: Photograph, found: Segmentation, pixel_size_um: float | None, threads: int
+) -> Measurements | None:
+    """A picture that cannot be measured gets no numbers."""
+    if found.quality.reason:
+        return None
+    return measure(found.mask, fov=found.fov, pixel_size_um=pixel_size_um)
+
+
+def describe(rating: Quality, flags: frozenset[str], shape: tuple[int, ...]) -> dict[str, Any]:
+    return {
+        "status": "rejected" if rating.reason else "ok",
+        "reason": rating.reason,
+        "flags": " ".join(sorted(flags)),
+        "width_px": shape[1],
+        "height_px": shape[0],
+        **values_of(rating, QUALITY_COLUMNS),
+    }
