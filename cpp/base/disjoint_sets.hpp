@@ -12,9 +12,11 @@ class DisjointSets {
     std::iota(parent_.begin(), parent_.end(), 0);
   }
 
-  void join(int first, int second) {
+  // Whether they were apart.
+  bool join(int first, int second) {
     const int a = root(first), b = root(second);
     parent_[std::max(a, b)] = std::min(a, b);
+    return a != b;
   }
 
   // Numbers the sets from 0, in the order of their first members.

@@ -1,4 +1,5 @@
 #include "bindings/folders.hpp"
+#include "masks/bridges.hpp"
 #include "masks/components.hpp"
 #include "masks/morphology.hpp"
 #include "masks/overlay.hpp"
@@ -40,6 +41,12 @@ void bind_masks(py::module_& module) {
     const Mask in = view(mask);
     return produce<bool>(in, [&](auto out) { draw(without_islands(runs_of(in), min_area), out); });
   });
+  module.def("find_bridges",
+             [](const Array<float>& probability, float threshold, float faintest, double max_cost) {
+               const auto in = view(probability);
+               return produce<bool>(
+                   in, [&](auto out) { find_bridges(in, threshold, faintest, max_cost, out); });
+             });
   module.def("overlay", [](const py::object& source, const Array<bool>& mask,
                            std::array<std::uint8_t, 3> colour, int threads) {
     const Photograph photo = photograph(source);

@@ -17,12 +17,13 @@ constexpr double kMinSpread = 0.005;
 
 using Logarithms = std::array<float, 4096>;  // of each 12-bit level
 
-Logarithms logarithms_for(View<const std::uint16_t> rgb, const Runs& runs) {
-  std::int64_t sums[3] = {};
+template <int kChannels>
+Logarithms logarithms_for(View<const std::uint16_t> levels, const Runs& runs) {
+  std::int64_t sums[kChannels] = {};
   for (const Run& run : runs) {
     for (int x = run.begin; x < run.end; ++x) {
-      for (int channel = 0; channel < 3; ++channel)
-        sums[channel] += rgb(run.y, 3 * x + channel) >> 4;
+      for (int channel = 0; channel < kChannels; ++channel)
+        sums[channel] += levels(run.y, kChannels * x + channel) >> 4;
     }
   }
   const double offset = 1 + kDarkShare * std::ranges::max(sums) / area(runs);
@@ -56,17 +57,16 @@ Plane<float> local_mean(const Runs& runs, int height, int width, Value value) {
   return mean;
 }
 
-}  // namespace
-
-void log_contrast(View<const std::uint16_t> rgb, Mask mask, int threads, View<float> out) {
+template <int kChannels>
+void contrast_of_each(View<const std::uint16_t> levels, Mask mask, int threads, View<float> out) {
   const Runs runs = runs_of(mask);
   std::fill_n(out.data, out.size(), 0);
   if (runs.empty()) return;
-  const Logarithms logarithms = logarithms_for(rgb, runs);
-  parallel_for(3, threads, [&](int channel, int) {
+  const Logarithms logarithms = logarithms_for<kChannels>(levels, runs);
+  parallel_for(kChannels, threads, [&](int channel, int) {
     const View<float> plane{out.row(channel * mask.height), mask.height, mask.width};
     const auto background = local_mean(runs, mask.height, mask.width, [&](int y, int x) {
-      return plane(y, x) = logarithms[rgb(y, 3 * x + channel) >> 4];
+      return plane(y, x) = logarithms[levels(y, kChannels * x + channel) >> 4];
     });
     std::vector<float> column_sums(mask.width);
     for (const Run& run : runs) {
@@ -79,6 +79,23 @@ void log_contrast(View<const std::uint16_t> rgb, Mask mask, int threads, View<fl
     const float gain = 0.5 / (kMinSpread + total / area(runs));
     for (std::size_t i = 0; i < plane.size(); ++i) plane.data[i] *= gain;
   });
+}
+
+}  // namespace
+
+void log_contrast(View<const std::uint16_t> rgb, Mask mask, int threads, View<float> out) {
+  contrast_of_each<3>(rgb, mask, threads, out);
+}
+
+void grey_log_contrast(View<const std::uint16_t> rgb, std::array<float, 3> weights, Mask mask,
+                       View<float> out) {
+  Plane<std::uint16_t> grey(mask.height, mask.width);
+  for (std::size_t i = 0; i < grey.size(); ++i) {
+    const std::uint16_t* pixel = rgb.data + 3 * i;
+    const float level = weights[0] * pixel[0] + weights[1] * pixel[1] + weights[2] * pixel[2];
+    grey.data[i] = std::clamp(int(level + 0.5f), 0, 65535);
+  }
+  contrast_of_each<1>(grey, mask, 1, out);
 }
 
 }  // namespace rf

@@ -1,6 +1,8 @@
 // Local colour contrast, which looks the same under any exposure, tint or uneven light.
 #pragma once
 
+#include <array>
+
 #include "base/image.hpp"
 
 namespace rf {
@@ -9,5 +11,9 @@ namespace rf {
 // size of that difference. Writes three planes, one above the other, that are 0 outside the mask.
 // `rgb` has three levels for each of the mask's pixels. Saved models depend on every constant.
 void log_contrast(View<const std::uint16_t> rgb, Mask mask, int threads, View<float> out);
+
+// The same, as one plane, for the weighted sum of the colours.
+void grey_log_contrast(View<const std::uint16_t> rgb, std::array<float, 3> weights, Mask mask,
+                       View<float> out);
 
 }  // namespace rf

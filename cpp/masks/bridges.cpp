@@ -1,0 +1,125 @@
+#include "masks/bridges.hpp"
+
+#include <cmath>
+#include <numbers>
+#include <queue>
+#include <tuple>
+
+#include "base/disjoint_sets.hpp"
+#include "masks/components.hpp"
+
+namespace rf {
+namespace {
+
+// A pixel in a piece's territory. It is kept once it has been reached by its cheapest path.
+struct Reached {
+  double cost;
+  int y, x;
+  int piece;
+  int previous;  // an index into the list of reached pixels, or kInPiece
+
+  auto operator<=>(const Reached&) const = default;
+};
+
+constexpr int kInPiece = -1;
+
+struct Bridge {
+  double cost;
+  int first, second;  // the two reached pixels that touch
+
+  auto operator<=>(const Bridge&) const = default;
+};
+
+template <class Visit>
+void for_neighbours(int y, int x, int height, int width, Visit visit) {
+  for (int row = std::max(0, y - 1); row < std::min(height, y + 2); ++row) {
+    for (int column = std::max(0, x - 1); column < std::min(width, x + 2); ++column) {
+      if (row == y && column == x) continue;
+      visit(row, column, row != y && column != x ? std::numbers::sqrt2 : 1.0);
+    }
+  }
+}
+
+class Territories {
+ public:
+  Territories(View<const float> probability, float threshold, float faintest, double max_cost)
+      : probability_(probability),
+        threshold_(threshold),
+        faintest_(faintest),
+        max_cost_(max_cost),
+        number_(probability.height, probability.width),
+        cheapest_offer_(probability.height, probability.width) {}
+
+  void grow_from(const Runs& runs, const Labels& pieces) {
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      for (int x = runs[i].begin; x < runs[i].end; ++x) {
+        claim({0, runs[i].y, x, pieces.of_run[i], kInPiece});
+      }
+    }
+    while (!offers_.empty()) {
+      const Reached pixel = offers_.top();
+      offers_.pop();
+      if (!number_(pixel.y, pixel.x)) claim(pixel);
+    }
+  }
+
+  std::vector<Reached> reached;
+  std::vector<Bridge> bridges;
+
+ private:
+  void claim(const Reached& pixel) {
+    const int index = reached.size();
+    reached.push_back(pixel);
+    number_(pixel.y, pixel.x) = index + 1;
+    for_neighbours(pixel.y, pixel.x, number_.height, number_.width, [&](int y, int x, double step) {
+      const float value = probability_(y, x);
+      if (const int other = number_(y, x) - 1; other >= 0) {
+        const double cost = pixel.cost + reached[other].cost;
+        if (reached[other].piece != pixel.piece && cost <= max_cost_) {
+          bridges.push_back({cost, other, index});
+        }
+      } else if (value > faintest_ && value <= threshold_) {
+        const double cost = pixel.cost - step * std::log(double{value});
+        double& cheapest = cheapest_offer_(y, x);
+        if (cost <= max_cost_ && (cheapest == 0 || cost < cheapest)) {
+          cheapest = cost;
+          offers_.push({cost, y, x, pixel.piece, index});
+        }
+      }
+    });
+  }
+
+  View<const float> probability_;
+  float threshold_, faintest_;
+  double max_cost_;
+  Plane<int> number_;             // one more than the pixel's index in `reached`; 0 until then
+  Plane<double> cheapest_offer_;  // 0 until there is one
+  std::priority_queue<Reached, std::vector<Reached>, std::greater<>> offers_;
+};
+
+}  // namespace
+
+void find_bridges(View<const float> probability, float threshold, float faintest, double max_cost,
+                  View<std::uint8_t> out) {
+  std::transform(probability.data, probability.data + probability.size(), out.data,
+                 [&](float value) { return value > threshold; });
+  const Runs runs = runs_of(out);
+  const Labels pieces = label(runs, Connectivity::kEight);
+  Territories territories(probability, threshold, faintest, max_cost);
+  territories.grow_from(runs, pieces);
+
+  paint(runs, 0, out);
+  const std::vector<Reached>& reached = territories.reached;
+  DisjointSets trees(pieces.count);
+  std::ranges::sort(territories.bridges);
+  for (const Bridge& bridge : territories.bridges) {
+    if (!trees.join(reached[bridge.first].piece, reached[bridge.second].piece)) continue;
+    for (int index : {bridge.first, bridge.second}) {
+      for (; reached[index].previous != kInPiece; index = reached[index].previous) {
+        out(reached[index].y, reached[index].x) = 1;
+      }
+    }
+  }
+}
+
+}  // namespace rf
