@@ -1,50 +1,40 @@
 """From a Keras network to a model file."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import asdict
 
-import keras
 import numpy as np
 
 from retina_filters.base.arrays import Array
-from retina_filters.base.image_rule import as_photograph
-from retina_filters.datasets import Sample
-from retina_filters.files.read import read_image
-from retina_filters.models.inference import network_of, probabilities
+from retina_filters.models.inference import model_probabilities, probabilities
 from retina_filters.models.network import NetworkModel
-from retina_filters.photograph.fingerprint import fingerprint
+from retina_filters.models.preparation import ColourPreparation, GreyPreparation, Preparation
+from retina_filters.training.architectures import ARCHITECTURES, for_inference
 from retina_filters.training.onnx_graph import onnx_graph
-from retina_filters.training.recipe import Recipe
+from retina_filters.training.recipe import INFERENCE_SETTINGS, Recipe
 
 TOLERANCE = 1e-3  # between Keras's probabilities and ONNX Runtime's
 
 
-def export(
-    network: keras.Model, recipe: Recipe, samples: Iterable[Sample], parent: NetworkModel | None
-) -> NetworkModel:
-    """A fine-tuned model has also seen its parent's training images."""
-    seen = {fingerprint(as_photograph(read_image(one.image))): one.name for one in samples}
-    weights = io.BytesIO()
-    np.savez(weights, *network.get_weights())
-    settings = {
-        name: value
-        for name, value in asdict(recipe).items()
-        if name not in ("preparation", "threshold")
-    }
+def export(weights: list[Array], recipe: Recipe, seen: Mapping[str, str]) -> NetworkModel:
+    network = for_inference(recipe, weights)
+    archive = io.BytesIO()
+    np.savez(archive, *weights)
     model = NetworkModel(
         graph=onnx_graph(network),
-        weights=weights.getvalue(),
-        preparation=recipe.preparation,
-        stride=recipe.stride,
-        threshold=recipe.threshold,
-        training_images={**(parent.training_images if parent else {}), **seen},
-        recipe=settings,
+        weights=archive.getvalue(),
+        stride=ARCHITECTURES[recipe.architecture].stride(recipe),
+        training_images=seen,
+        recipe={
+            name: one for name, one in asdict(recipe).items() if name not in INFERENCE_SETTINGS
+        },
+        **{name: getattr(recipe, name) for name in INFERENCE_SETTINGS},
     )
     probe = np.random.default_rng(0).random((70, 100, recipe.preparation.channels), np.float32)
     # A direct call: with oneDNN on AVX2, Keras's compiled `predict` can take minutes.
-    expected = probabilities(network, probe, recipe.stride)
-    difference = abs(probabilities(network_of(model, 1), probe, recipe.stride) - expected).max()
+    expected = probabilities(network, probe, model.stride)
+    difference = abs(model_probabilities(model, probe, 1) - expected).max()
     if not difference <= TOLERANCE:
         raise RuntimeError(f"the exported graph differs from Keras by {difference}")
     return model
@@ -53,3 +43,16 @@ def export(
 def keras_weights(model: NetworkModel) -> list[Array]:
     with np.load(io.BytesIO(model.weights)) as archive:
         return [archive[f"arr_{index}"] for index in range(len(archive))]
+
+
+def starting_weights(parent: NetworkModel, preparation: Preparation) -> list[Array]:
+    """The parent's weights, for a network that takes `preparation`'s planes."""
+    stem, *rest = keras_weights(parent)
+    change = parent.preparation.kind, preparation.kind
+    if change == (ColourPreparation.kind, GreyPreparation.kind):
+        # In a grey photograph, the planes of red, green and blue are one and the same.
+        enhanced, colours, coarseness = np.split(stem, [1, 4], axis=2)
+        stem = np.concatenate([enhanced, colours.sum(axis=2, keepdims=True), coarseness], axis=2)
+    elif change[0] != change[1]:
+        raise ValueError("a model's preparation cannot change from {} to {}".format(*change))
+    return [stem, *rest]

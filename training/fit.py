@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -13,53 +13,36 @@ import numpy as np
 
 from retina_filters.base.arrays import Array
 from retina_filters.base.parallel import map_ahead
-from retina_filters.datasets import Sample
 from retina_filters.files.tables import write_table
 from retina_filters.files.write import encode_figure, write_atomically
-from retina_filters.models.preparation import PaperPreparation
-from retina_filters.training import networks, optimiser
-from retina_filters.training.patches import AugmentedPatches, Batch, PaperPatches
+from retina_filters.training import optimiser
+from retina_filters.training.architectures import ARCHITECTURES, for_training
 from retina_filters.training.recipe import Recipe
+from retina_filters.training.sources import TrainingData
 
 BATCHES_AHEAD = 16
 CHECKPOINT_STEPS = 500
 CHECKPOINT_NAME = "checkpoint.npz"
+CHECKPOINT_FORMAT = 2  # 0.2.0 wrote no version, and drew other batches
 Row = dict[str, float]
 
 
-def build(recipe: Recipe) -> keras.Model:
-    keras.utils.set_random_seed(recipe.seed)
-    rate = optimiser.WarmHoldDecay(recipe.learning_rate, recipe.steps)
-    if isinstance(recipe.preparation, PaperPreparation):
-        network = networks.paper_network()
-        network.compile(keras.optimizers.Adam(rate), optimiser.cross_entropy)
-    else:
-        # A long run can average its batch statistics over more photographs.
-        momentum = 1 - min(0.02, 100 / recipe.steps)
-        network = networks.residual_unet(recipe.preparation.channels, recipe.widths, momentum)
-        muon = optimiser.ConvolutionMuon(rate, weight_decay=0.05)
-        muon.exclude_from_weight_decay(var_names=["bias", "beta", "gamma"])
-        network.compile(muon, optimiser.cross_entropy_and_dice)
-    network.optimizer.build(network.trainable_variables)
-    return network
-
-
 def fit(
-    sets: Sequence[Sequence[Sample]],
+    data: TrainingData,
     recipe: Recipe,
     folder: Path,
     *,
     start_from: list[Array] | None = None,
-    validate: Callable[[keras.Model], Row] = lambda _: {},
+    validate: Callable[[list[Array]], Row] = lambda _: {},
     report: Callable[[Row], None] = lambda _: None,
-) -> keras.Model:
-    """Train, or go on from the checkpoint in `folder`."""
-    network = build(recipe)
+) -> list[Array]:
+    """The weights after training, which goes on from the checkpoint in `folder` if it has one."""
+    network = for_training(recipe)
     if start_from is not None:
         network.set_weights(start_from)
-    checkpoint = Checkpoint(folder, network, recipe, _identity(sets, recipe, start_from))
+    checkpoint = Checkpoint(folder, network, recipe, _identity(data, recipe, start_from))
     history = checkpoint.restore()
-    batches = _batches(sets, recipe)
+    batches = ARCHITECTURES[recipe.architecture].patches(data, recipe)
     done = int(history[-1]["step"]) if history else 0
     while done < recipe.steps:
         began, steps = time.monotonic(), range(done, min(done + CHECKPOINT_STEPS, recipe.steps))
@@ -70,11 +53,13 @@ def fit(
             raise ValueError(f"the loss became {loss} after step {done}; lower the learning rate")
         done = steps.stop
         seconds = time.monotonic() - began + (history[-1]["seconds"] if history else 0)
-        history.append({"step": done, "seconds": seconds, "loss": loss} | validate(network))
+        history.append(
+            {"step": done, "seconds": seconds, "loss": loss} | validate(network.get_weights())
+        )
         checkpoint.save(history)
         _write_curves(folder, history)
         report(history[-1])
-    return network
+    return list(network.get_weights())
 
 
 class Checkpoint:
@@ -86,7 +71,14 @@ class Checkpoint:
         self._steps, self._identity = recipe.steps, identity
 
     def save(self, history: list[Row]) -> None:
-        record = json.dumps({"identity": self._identity, "steps": self._steps, "history": history})
+        record = json.dumps(
+            {
+                "format_version": CHECKPOINT_FORMAT,
+                "identity": self._identity,
+                "steps": self._steps,
+                "history": history,
+            }
+        )
         buffer = io.BytesIO()
         np.savez(buffer, *map(keras.ops.convert_to_numpy, self._variables), record=record)
         write_atomically(self._path, buffer.getvalue())
@@ -96,6 +88,11 @@ class Checkpoint:
             return []
         with np.load(self._path) as saved:
             record = json.loads(saved["record"].item())
+            if (version := record.get("format_version", 1)) != CHECKPOINT_FORMAT:
+                raise ValueError(
+                    f"{self._path} has format version {version}, and this release resumes "
+                    f"version {CHECKPOINT_FORMAT}; finish the run with the release that began it"
+                )
             history: list[Row] = record["history"]
             if record["identity"] != self._identity:
                 raise ValueError(f"{self._path} has other data or settings; use a new folder")
@@ -110,23 +107,16 @@ class Checkpoint:
         return history
 
 
-def _identity(sets: Sequence[Sequence[Sample]], recipe: Recipe, weights: list[Array] | None) -> str:
+def _identity(data: TrainingData, recipe: Recipe, weights: list[Array] | None) -> str:
     digest = hashlib.sha256(json.dumps(asdict(replace(recipe, steps=0, threshold=0))).encode())
-    for samples in sets:
+    for samples in data.sets:
         digest.update(b"set")
         for sample in samples:
-            for path in filter(None, (sample.image, sample.label, sample.fov)):
+            for path in filter(None, (sample.image, sample.label, sample.second_label, sample.fov)):
                 digest.update(path.read_bytes())
     for array in weights or ():
         digest.update(array.tobytes())
     return digest.hexdigest()
-
-
-def _batches(sets: Sequence[Sequence[Sample]], recipe: Recipe) -> Callable[[int], Batch]:
-    if isinstance(recipe.preparation, PaperPreparation):
-        samples = [sample for samples in sets for sample in samples]
-        return PaperPatches(samples, recipe.preparation, recipe.batch, recipe.seed)
-    return AugmentedPatches(sets, recipe.preparation, recipe.batch, recipe.seed)
 
 
 def _write_curves(folder: Path, history: list[Row]) -> None:

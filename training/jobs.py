@@ -3,17 +3,20 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TypeAlias
 
 from retina_filters.base.parallel import Progress, silently
 from retina_filters.base.threads import core_count
+from retina_filters.datasets.matching import pictures_in
 from retina_filters.datasets.sample import Sample, check
 from retina_filters.datasets.training_sets import refuse_overlap
+from retina_filters.files.read import read_image
 from retina_filters.models.archive import MODEL_NAME
 from retina_filters.models.loading import load_as
 from retina_filters.models.network import NetworkModel
+from retina_filters.models.preparation import PREPARATIONS
 from retina_filters.scoring.predictors import method_predictor
 from retina_filters.scoring.study import Study
 from retina_filters.segmentation.segmenter import bind
@@ -23,14 +26,45 @@ from retina_filters.training.recipe import Recipe, fine_tuning
 Report: TypeAlias = Callable[[str], None]
 
 
+@dataclass(frozen=True)
+class Options:
+    """What the command line changes in a recipe. None keeps the recipe's own value."""
+
+    steps: int | None = None
+    learning_rate: float | None = None
+    preparation: str | None = None
+    bfloat16: bool = False
+    seed: int = 0
+
+    def applied_to(self, recipe: Recipe) -> Recipe:
+        if self.preparation not in (None, recipe.preparation.kind):
+            old = recipe.preparation
+            sizes = {one.name: getattr(old, one.name) for one in fields(old)}
+            recipe = replace(recipe, preparation=PREPARATIONS[self.preparation](**sizes))
+        return replace(
+            recipe,
+            steps=self.steps or recipe.steps,
+            learning_rate=self.learning_rate or recipe.learning_rate,
+            bfloat16=self.bfloat16,
+            seed=self.seed,
+        )
+
+
+def unlabelled_samples(folder: Path) -> list[Sample]:
+    samples = [Sample(name, path, None) for name, path in pictures_in(folder).items()]
+    if not samples:
+        raise ValueError(f"found no photographs in {folder}")
+    check(samples, core_count(None), lambda sample: read_image(sample.image))
+    return samples
+
+
 def network_job(
     sets: Sequence[Sequence[Sample]],
     folder: Path,
     *,
     fine_tune: str | None,
     validation: Sequence[Sample],
-    steps: int | None,
-    seed: int,
+    options: Options,
     report: Report,
 ) -> NetworkModel:
     """`fine_tune` is a model file, or "shipped"."""
@@ -39,9 +73,13 @@ def network_job(
         parent, _ = load_as(
             NetworkModel, None if fine_tune == "shipped" else fine_tune, "fine-tuning"
         )
-    refuse_overlap([sample for samples in sets for sample in samples], validation)
+    samples = [sample for samples in sets for sample in samples]
+    is_papers = parent is not None and parent.recipe["architecture"] == "paper"
+    if is_papers and (options.preparation or any(one.label is None for one in samples)):
+        raise ValueError("the paper's network takes neither --preparation nor --unlabelled")
+    refuse_overlap(samples, validation)
     recipe = fine_tuning(parent) if parent else Recipe()
-    return _train(sets, _adjusted(recipe, steps, seed), folder, report, parent, validation)
+    return _train(sets, options.applied_to(recipe), folder, report, parent, validation)
 
 
 def svm_job(samples: Sequence[Sample], folder: Path, seed: int, report: Report) -> None:
@@ -60,8 +98,7 @@ def paper_job(
     *,
     fold: int | None,
     clahe_only: bool,
-    steps: int | None,
-    seed: int,
+    options: Options,
     report: Report,
     progress: Progress = silently,
 ) -> Study:
@@ -74,15 +111,11 @@ def paper_job(
     study = Study()
     for number in [fold] if fold else folds:
         training, test = folds[number]
-        recipe = _adjusted(protocol.recipe(len(training), clahe_only=clahe_only), steps, seed)
+        recipe = options.applied_to(protocol.recipe(len(training), clahe_only=clahe_only))
         model = _train([training], recipe, folder / f"fold-{number}", report)
         predict = method_predictor(bind("unet", model))
         study.score(test, predict, "published", folder / "errors", threads, progress)
     return study
-
-
-def _adjusted(recipe: Recipe, steps: int | None, seed: int) -> Recipe:
-    return replace(recipe, steps=steps or recipe.steps, seed=seed)
 
 
 def _train(

@@ -1,4 +1,4 @@
-"""The losses, the optimiser and its schedule."""
+"""The optimiser and its schedule."""
 
 from typing import Any
 
@@ -8,22 +8,8 @@ from keras import ops
 Tensor = Any
 
 
-def cross_entropy(target: Tensor, logits: Tensor) -> Tensor:
-    """`target` has two channels: the label, and each pixel's weight."""
-    label, weight = target[..., :1], target[..., 1:]
-    losses = ops.binary_crossentropy(label, logits, from_logits=True)
-    return ops.sum(losses * weight) / (ops.sum(weight) + 1)
-
-
-def cross_entropy_and_dice(target: Tensor, logits: Tensor) -> Tensor:
-    label, weight = target[..., :1], target[..., 1:]
-    found = ops.sigmoid(logits) * weight
-    dice = (2 * ops.sum(found * label) + 1) / (ops.sum(found) + ops.sum(label * weight) + 1)
-    return cross_entropy(target, logits) + 0.5 * (1 - dice)
-
-
 class WarmHoldDecay(keras.optimizers.schedules.LearningRateSchedule):  # type: ignore[misc]
-    """Rises for 100 steps, holds, and falls to zero over the last 40%.
+    """Rises for up to 100 steps, holds, and falls to zero over the last 40%.
 
     Until the fall, a run does not depend on its length, so it can be resumed with more steps.
     """
@@ -35,7 +21,7 @@ class WarmHoldDecay(keras.optimizers.schedules.LearningRateSchedule):  # type: i
 
     def __call__(self, step: Tensor) -> Tensor:
         done = ops.cast(step, "float32")
-        rising = (done + 1) / min(100, 1 + self.steps // 10)
+        rising = (done + 1) / min(100, max(10, 1 + self.steps // 10))
         falling = (self.steps - done) / (self.FALL * self.steps)
         return self.peak * ops.clip(ops.minimum(rising, falling), 0, 1)
 

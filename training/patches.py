@@ -1,39 +1,41 @@
 """Batches of patches. Each depends on the seed and its step alone, so a run resumes exactly."""
 
 import functools
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
 from retina_filters.base.arrays import Array
 from retina_filters.base.image_rule import Photograph, as_photograph
-from retina_filters.base.resample import resample_photograph, resample_plane
 from retina_filters.datasets import Sample
-from retina_filters.models.preparation import ColourPreparation, PaperPreparation, enlargement
-from retina_filters.training.augment import Source, augment
+from retina_filters.models.preparation import FieldPreparation
+from retina_filters.training.augment import augment
 from retina_filters.training.protocols import PATCHES_PER_IMAGE
+from retina_filters.training.recipe import Recipe
+from retina_filters.training.sources import TrainingData, load_source
 
-Batch = tuple[Array, Array]  # inputs, and targets with a label and a weight for each pixel
+Batch: TypeAlias = tuple[Array, Array]  # inputs, and targets as the losses take them
+Patches: TypeAlias = Callable[[int], Batch]  # from a step
 
 
 class AugmentedPatches:
     """Patches from a slowly turning pool of augmented photographs. Each set has an equal share."""
 
-    POOL = 24
-    STEPS_PER_PHOTOGRAPH = 10
-    CACHED = 200
+    POOL = 48
+    STEPS_PER_PHOTOGRAPH = 15
+    CACHED = 450
 
-    def __init__(
-        self,
-        sets: Sequence[Sequence[Sample]],
-        preparation: ColourPreparation,
-        batch: int,
-        seed: int,
-    ) -> None:
-        self._sets, self._preparation, self._batch, self._seed = sets, preparation, batch, seed
+    def __init__(self, data: TrainingData, recipe: Recipe) -> None:
+        preparation = recipe.preparation
+        if not isinstance(preparation, FieldPreparation):
+            raise ValueError(f"this network cannot take the {preparation.kind} preparation")
+        self._sets, self._preparation = data.sets, preparation
+        self._batch, self._seed = recipe.batch, recipe.seed
         self._side = min(160, preparation.diameter // 32 * 16)
-        self._source = functools.lru_cache(self.CACHED)(self._load)
+        self._source = functools.lru_cache(self.CACHED)(
+            lambda sample: load_source(sample, preparation, data.teacher, adaptive=recipe.adaptive)
+        )
         self._pool: dict[int, tuple[Array, Array]] = {}
 
     def __call__(self, step: int) -> Batch:
@@ -51,18 +53,8 @@ class AugmentedPatches:
             )
             patches.append(patch[:: rng.choice([-1, 1])])
         stacked = np.stack(patches)
-        return stacked[..., :-2], stacked[..., -2:]
-
-    def _load(self, sample: Sample) -> Source:
-        img, label, mask = sample.read()
-        box, shape = self._preparation.placement(mask, self._preparation.magnification)
-        rgb = resample_photograph(as_photograph(img), box, shape, 1) / 65535
-        planes = (rgb, resample_plane(label, box, shape, 1), resample_plane(mask, box, shape, 1))
-        rgb, soft_label, soft_mask = (
-            np.rint(255 * one.clip(0, 1)).astype(np.uint8) for one in planes
-        )
-        magnified = max(shape) / max(self._preparation.placement(mask)[1])
-        return Source(rgb, soft_label, soft_mask, magnified, enlargement(box, shape))
+        channels = self._preparation.channels
+        return stacked[..., :channels], stacked[..., channels:]
 
     def _augmented(self, index: int) -> tuple[Array, Array]:
         """Inputs, label and weight as one stack of planes, and places to centre a patch on."""
@@ -75,27 +67,22 @@ class AugmentedPatches:
         return np.dstack([inputs, label, mask]), centres if len(centres) else np.zeros((1, 2), int)
 
 
-@dataclass
 class PaperPatches:
     """A fixed 9,500 patches of 48×48 from each image, from inside and outside the field of view."""
-
-    samples: Sequence[Sample]
-    preparation: PaperPreparation
-    batch: int
-    seed: int
 
     PER_IMAGE = PATCHES_PER_IMAGE
     SIDE = 48
 
-    def __post_init__(self) -> None:
-        self._planes = [self._load(sample) for sample in self.samples]
+    def __init__(self, data: TrainingData, recipe: Recipe) -> None:
+        self.preparation, self.batch, self.seed = recipe.preparation, recipe.batch, recipe.seed
+        self._planes = [self._load(sample) for sample in data.samples]
         self._places = np.random.default_rng([self.seed, 0]).random((len(self), 2))
         self._order = functools.lru_cache(2)(
             lambda epoch: np.random.default_rng([self.seed, 1, epoch]).permutation(len(self))
         )
 
     def __len__(self) -> int:
-        return self.PER_IMAGE * len(self.samples)
+        return self.PER_IMAGE * len(self._planes)
 
     def __call__(self, step: int) -> Batch:
         patches = []

@@ -24,11 +24,14 @@ class Protocol:
     def recipe(self, training_images: int, *, clahe_only: bool) -> Recipe:
         source = "clahe" if clahe_only else "enhanced"
         return Recipe(
+            architecture="paper",
             preparation=PaperPreparation(PRESETS[self.preset], source, self.reduction, self.rim),
             steps=EPOCHS * PATCHES_PER_IMAGE * training_images // BATCH,
             batch=BATCH,
             learning_rate=0.001,
             threshold="otsu",
+            bridging=None,
+            adaptive=False,
         )
 
 

@@ -2,35 +2,45 @@
 
 from dataclasses import dataclass, field
 
+from retina_filters.models.bridging import Bridging
 from retina_filters.models.network import NetworkModel
-from retina_filters.models.preparation import ColourPreparation, PaperPreparation, Preparation
+from retina_filters.models.preparation import GreyPreparation, Preparation
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults are the shipped model's. A `PaperPreparation` selects the paper's network."""
+    """The defaults train a network like the shipped one from scratch.
 
-    preparation: Preparation = field(default_factory=ColourPreparation)
+    `architecture` is a name in `ARCHITECTURES`. With `fixed_statistics`, batch normalisation keeps
+    the means and variances that it starts from. With `bfloat16`, the weights stay in 32 bits.
+    """
+
+    architecture: str = "residual"
+    preparation: Preparation = field(default_factory=GreyPreparation)
     widths: tuple[int, ...] = (16, 32, 48, 64)
     steps: int = 60_000
     batch: int = 6
     learning_rate: float = 0.004
+    fixed_statistics: bool = False
+    bfloat16: bool = False
     seed: int = 0
     threshold: float | str = 0.5
+    bridging: Bridging | None = field(default_factory=Bridging)
+    adaptive: bool = True
 
-    @property
-    def stride(self) -> int:
-        """The network's sides must be multiples of this."""
-        return 4 if isinstance(self.preparation, PaperPreparation) else 2 ** len(self.widths)
+
+# These go into the model's own settings, and the rest into its record of how it was trained.
+INFERENCE_SETTINGS = ("preparation", "threshold", "bridging", "adaptive")
 
 
 def fine_tuning(parent: NetworkModel) -> Recipe:
-    """The parent's network and preparation, for a short run at a lower rate."""
+    """The parent's network and settings, for a short run at a lower rate."""
     return Recipe(
-        preparation=parent.preparation,
+        architecture=parent.recipe["architecture"],
         widths=tuple(parent.recipe["widths"]),
         steps=2000,
         batch=parent.recipe["batch"],
         learning_rate=parent.recipe["learning_rate"] / 4,
-        threshold=parent.threshold,
+        fixed_statistics=True,
+        **{name: getattr(parent, name) for name in INFERENCE_SETTINGS},
     )

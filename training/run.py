@@ -3,18 +3,20 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import keras
-
+from retina_filters.base.arrays import Array
 from retina_filters.base.image_rule import as_photograph
 from retina_filters.datasets import Sample
+from retina_filters.files.read import read_image
 from retina_filters.models.archive import MODEL_NAME
-from retina_filters.models.inference import probability_map
 from retina_filters.models.network import NetworkModel
+from retina_filters.photograph.fingerprint import fingerprint
 from retina_filters.scoring.pixels import evaluate
 from retina_filters.scoring.pool import Pool
-from retina_filters.training.export import export, keras_weights
+from retina_filters.segmentation.segment import segment
+from retina_filters.training.export import export, starting_weights
 from retina_filters.training.fit import CHECKPOINT_NAME, Row, fit
 from retina_filters.training.recipe import Recipe
+from retina_filters.training.sources import TrainingData
 
 
 def train(
@@ -26,23 +28,27 @@ def train(
     validation: Sequence[Sample] = (),
     report: Callable[[Row], None] = lambda _: None,
 ) -> NetworkModel:
-    """Train or resume in `folder`, and save the model there. Each set has an equal share."""
+    """Train or resume in `folder`, and save the model there.
 
-    def validate(network: keras.Model) -> Row:
-        pool = Pool()
+    Each set has an equal share. `parent` gives the first weights, and labels what has no label.
+    """
+
+    def validate(weights: list[Array]) -> Row:
+        if not validation:
+            return {}
+        model, pool = export(weights, recipe, {}), Pool()
         for sample in validation:
-            img, label, mask = sample.read()
-            photo = as_photograph(img)
-            probability = probability_map(
-                network, recipe.preparation, recipe.stride, photo, mask, 1
-            )
-            pool.add(evaluate(probability, label, fov=mask, threshold=recipe.threshold))
-        return {"validation_f1": pool.pooled.f1} if validation else {}
+            img, label, inside = sample.read()
+            pool.add(evaluate(segment(img, model=model, threads=1).mask, label, fov=inside))
+        return {"validation_f1": pool.pooled.f1}
 
     if (folder / MODEL_NAME).exists() and not (folder / CHECKPOINT_NAME).exists():
         raise ValueError(f"{folder} already holds a model from another run; use a new folder")
-    weights = keras_weights(parent) if parent else None
-    network = fit(sets, recipe, folder, start_from=weights, validate=validate, report=report)
-    model = export(network, recipe, [sample for samples in sets for sample in samples], parent)
+    data = TrainingData(sets, teacher=parent)
+    seen = dict(parent.training_images) if parent else {}
+    seen |= {fingerprint(as_photograph(read_image(one.image))): one.name for one in data.samples}
+    start = starting_weights(parent, recipe.preparation) if parent else None
+    weights = fit(data, recipe, folder, start_from=start, validate=validate, report=report)
+    model = export(weights, recipe, seen)
     model.save(folder / MODEL_NAME)
     return model

@@ -37,6 +37,16 @@ def test_contrast_matches_reference(source, shape):
     np.testing.assert_allclose(_core.log_contrast(rgb, mask, 2), log_contrast(rgb, mask), atol=2e-3)
 
 
+@given(st.data(), shapes(100))
+def test_grey_contrast_matches_reference(source, shape):
+    rgb, mask = source.draw(images((*shape, 3), [np.uint16])), source.draw(masks(shape))
+    weights = (0.25, 0.625, 0.125)  # exact in binary, so that both round alike
+    grey = (rgb @ weights + 0.5).astype(np.uint16)[..., None]
+    np.testing.assert_allclose(
+        _core.grey_log_contrast(rgb, weights, mask), log_contrast(grey, mask)[0], atol=2e-3
+    )
+
+
 def test_a_field_is_scaled_to_the_working_size_but_a_patch_is_not():
     field = np.hypot(*(np.indices((300, 400)) - 149.5)) < 100
     assert ColourPreparation().placement(field) == ((50, 50, 250, 250), (1024, 1024))

@@ -1,5 +1,6 @@
 import json
 import zipfile
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -78,6 +79,35 @@ def test_a_given_field_of_view_is_obeyed(photo):
     assert result.mask.any()
     assert not result.mask[~mask].any()
     assert (result.fov.center, result.fov.radius) == ((199.5, 199.5), 150)
+
+
+@pytest.mark.parametrize("method", ["unet", "kmeans", "svm"])
+def test_a_region_does_not_change_the_scale(photo, method):
+    region = np.hypot(*(np.indices(photo.shape[:2]) - 150)) < 50
+    part = rf.segment(photo, method, fov=region)
+    assert part.mask.any()
+    assert np.array_equal(part.mask, rf.segment(photo, method).mask & region)
+    assert np.array_equal(part.fov.mask, region)
+
+
+def test_a_threshold(photo):
+    areas = []
+    for threshold in (0.2, np.float32(0.75), "otsu"):
+        result = rf.segment(photo, threshold=threshold)
+        assert threshold in (result.threshold, "otsu")
+        assert np.array_equal(result.mask, result.probability > result.threshold)
+        areas.append(result.mask.sum())
+    assert areas[0] > areas[2] > areas[1]
+    for method, bad in (("unet", 128), ("unet", "auto"), ("kmeans", 0.5)):
+        with pytest.raises(ValueError, match="threshold"):
+            rf.segment(photo, method, threshold=bad)
+
+
+def test_a_model_for_another_task_is_refused(photo, tmp_path):
+    replace(rf.load_model(), task="landmarks", outputs=("fovea",)).save(tmp_path / "other")
+    assert rf.load_model(tmp_path / "other").outputs == ("fovea",)
+    with pytest.raises(ValueError, match="needs a vessel model; got one for landmarks"):
+        rf.segment(photo, model=tmp_path / "other")
 
 
 def test_works_after_a_fork_and_without_keras():

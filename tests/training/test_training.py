@@ -9,20 +9,22 @@ from helpers.paths import STORED
 from retina_filters.base.image_rule import as_photograph
 from retina_filters.datasets import load_dataset
 from retina_filters.files.write import write_image
-from retina_filters.models.inference import network_of, probabilities
-from retina_filters.models.preparation import ColourPreparation
+from retina_filters.models.inference import model_probabilities, probabilities
+from retina_filters.models.preparation import GreyPreparation
 
 pytest.importorskip("keras", reason="needs the train extra")
 
 from retina_filters.training import fit, networks
-from retina_filters.training.export import keras_weights
+from retina_filters.training.architectures import for_training
+from retina_filters.training.export import keras_weights, starting_weights
 from retina_filters.training.recipe import Recipe, fine_tuning
 from retina_filters.training.run import train
+from retina_filters.training.sources import TrainingData, load_source
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
 
 TINY = Recipe(
-    ColourPreparation(diameter=256), widths=(8, 8), steps=150, batch=2, learning_rate=0.02
+    preparation=GreyPreparation(diameter=256), widths=(8, 8), steps=150, batch=2, learning_rate=0.02
 )
 
 
@@ -49,13 +51,11 @@ def test_the_papers_network():
 
 
 def assert_agrees_with_keras(model, recipe, img):
-    network = fit.build(recipe)
+    network = for_training(recipe)
     network.set_weights(keras_weights(model))
     inputs = model.preparation.prepare(as_photograph(img), rf.detect_fov(img).mask, 1).inputs
     expected = probabilities(network, inputs, model.stride)
-    np.testing.assert_allclose(
-        probabilities(network_of(model, 1), inputs, model.stride), expected, atol=1e-4
-    )
+    np.testing.assert_allclose(model_probabilities(model, inputs, 1), expected, atol=1e-4)
 
 
 def test_a_tiny_model_learns_exports_and_segments(own_set, tmp_path, photo):
@@ -79,7 +79,37 @@ def test_a_tiny_model_learns_exports_and_segments(own_set, tmp_path, photo):
 
 
 def test_the_shipped_graph_and_weights_agree(photo):
-    assert_agrees_with_keras(rf.load_model(), Recipe(), photo[100:260, 60:260])
+    model = rf.load_model()
+    assert_agrees_with_keras(model, fine_tuning(model), photo[100:260, 60:260])
+
+
+def test_a_colour_network_made_grey_gives_the_same_for_a_grey_picture(photo):
+    parent = rf.load_model(STORED / "0.2.0/unet.rfmodel")
+    grey, inside = as_photograph(photo[100:200, 60:200, 1]), np.ones((100, 140), bool)
+    network = for_training(replace(fine_tuning(parent), preparation=GreyPreparation()))
+    network.set_weights(starting_weights(parent, GreyPreparation()))
+    np.testing.assert_allclose(
+        probabilities(network, GreyPreparation().prepare(grey, inside, 1).inputs, parent.stride),
+        model_probabilities(parent, parent.preparation.prepare(grey, inside, 1).inputs, 1),
+        atol=1e-3,
+    )
+
+
+def test_a_teacher_labels_what_has_no_label(own_set):
+    labelled = load_dataset(own_set)[1]
+    given, taught = (
+        load_source(sample, GreyPreparation(), rf.load_model(), adaptive=True)
+        for sample in (labelled, replace(labelled, label=None))
+    )
+    assert np.array_equal(given.rgb, taught.rgb)
+    assert rf.evaluate(taught.label > 127, given.label > 127, fov=None).f1 > 0.85
+
+
+def test_an_angiogram_is_learnt_with_dark_vessels(own_set, tmp_path, photo):
+    write_image(tmp_path / "bright.png", (255 - photo[..., 1]) * rf.detect_fov(photo).mask)
+    sample = replace(load_dataset(own_set)[0], image=tmp_path / "bright.png")
+    green, label, inside = load_source(sample, GreyPreparation(), None, adaptive=True)[:3]
+    assert green[label > 127].mean() < green[(label < 127) & (inside == 255)].mean()
 
 
 def test_a_version_1_network_can_be_fine_tuned(own_set, tmp_path, photo):
@@ -92,7 +122,7 @@ def test_a_version_1_network_can_be_fine_tuned(own_set, tmp_path, photo):
 
 def test_an_interrupted_run_resumes_to_the_same_weights(own_set, tmp_path, monkeypatch):
     monkeypatch.setattr(fit, "CHECKPOINT_STEPS", 6)
-    sets, recipe = [load_dataset(own_set)], replace(TINY, steps=12)
+    sets, recipe = TrainingData([load_dataset(own_set)]), replace(TINY, steps=12)
 
     def interrupt(_):
         raise KeyboardInterrupt
@@ -103,14 +133,17 @@ def test_an_interrupted_run_resumes_to_the_same_weights(own_set, tmp_path, monke
     resumed = fit.fit(sets, recipe, tmp_path / "resumed", report=reports.append)
     clean = fit.fit(sets, recipe, tmp_path / "clean")
     assert [row["step"] for row in reports] == [12]
-    for ours, theirs in zip(resumed.get_weights(), clean.get_weights(), strict=True):
+    for ours, theirs in zip(resumed, clean, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-5)
     with pytest.raises(ValueError, match="other data or settings"):
         fit.fit(sets, replace(recipe, seed=1), tmp_path / "clean")
+    np.savez(tmp_path / "clean/checkpoint.npz", record="{}")
+    with pytest.raises(ValueError, match="format version 1"):
+        fit.fit(sets, recipe, tmp_path / "clean")
 
 
 def test_fine_tuning_remembers_what_was_seen(cli, own_set, tmp_path):
-    arguments = ("--fine-tune", "shipped", "--steps", 2, "-o", tmp_path)
+    arguments = ("--fine-tune", "shipped", "--steps", 2, "--bfloat16", "-o", tmp_path)
     assert cli("train", own_set / "set.csv", *arguments).exit_code == 0
     model = tmp_path / "model.rfmodel"
     assert set(rf.load_model(model).training_images) > set(rf.load_model().training_images)
@@ -134,6 +167,16 @@ def test_a_paper_protocol_runs(cli, own_set, tmp_path, arm, source):
     assert "\n1.png," in (tmp_path / "scores.csv").read_text()
 
 
-@pytest.mark.parametrize("extra", [["--fold", 1], ["--paper", "drive"], ["--fine-tune", "missing"]])
+@pytest.mark.parametrize(
+    "extra",
+    [
+        ["--fold", 1],
+        ["--paper", "drive"],
+        ["--fine-tune", "missing"],
+        ["--unlabelled", "."],
+        ["--preparation", "paper"],
+        ["--learning-rate", 0],
+    ],
+)
 def test_bad_usage(cli, own_set, tmp_path, extra):
     assert cli("train", own_set, *extra, "-o", tmp_path).exit_code == 2

@@ -1,10 +1,11 @@
 """`retina-filters train`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from retina_filters.base.checks import check_choice
+from retina_filters.base.checks import check_choice, check_float
 from retina_filters.cli.errors import usage_errors
 from retina_filters.cli.evaluate import finish_study
 from retina_filters.cli.options import Data, Output
@@ -26,6 +27,13 @@ def train_command(
     fine_tune: Annotated[
         str | None, typer.Option(help="Start from this model file, or from 'shipped'.")
     ] = None,
+    unlabelled: Annotated[
+        Path | None,
+        typer.Option(help="With --fine-tune: a folder of photographs for that model to label."),
+    ] = None,
+    preparation: Annotated[
+        str | None, typer.Option(help="What the network sees: grey, the default, or colour.")
+    ] = None,
     paper: Annotated[
         str | None,
         typer.Option(help="Train and score the paper's network: drive, stare, stare-split or hrf."),
@@ -40,6 +48,11 @@ def train_command(
         str | None, typer.Option(help="Data to score at each checkpoint, named as for training.")
     ] = None,
     steps: Annotated[int | None, typer.Option(min=1, help="Batches to train on.")] = None,
+    learning_rate: Annotated[float | None, typer.Option(help="The peak rate.")] = None,
+    bfloat16: Annotated[
+        bool,
+        typer.Option("--bfloat16", help="Compute in 16 bits: faster only where the CPU has them."),
+    ] = False,
     seed: Annotated[int, typer.Option(min=0, max=2**31 - 1)] = 0,
     data: Data = None,
 ) -> None:
@@ -48,28 +61,36 @@ def train_command(
     from retina_filters.training.protocols import PROTOCOLS
 
     with usage_errors():
+        if learning_rate is not None:
+            check_float("--learning-rate", learning_rate, 1e-9, 1)
+        if preparation is not None:
+            check_choice("--preparation", preparation, ["grey", "colour"])
+        if unlabelled and not fine_tune:
+            raise ValueError("--unlabelled goes with --fine-tune, whose model makes the labels")
+        options = jobs.Options(steps, learning_rate, preparation, bfloat16, seed)
         if check_choice("--method", method, ["unet", "svm"]) == "svm":
-            if fine_tune or paper or clahe_only or fold or validation or steps:
+            for_networks = fine_tune or paper or clahe_only or fold or validation
+            if for_networks or options != jobs.Options(seed=seed):
                 raise ValueError("--method svm takes only --seed and --data")
             samples = [one for source in datasets for one in training_samples(source, data)]
             jobs.svm_job(samples, output, seed, typer.echo)
         elif paper is None:
             if clahe_only or fold:
                 raise ValueError("--clahe-only and --fold go with --paper")
+            sets = [training_samples(source, data) for source in datasets]
             jobs.network_job(
-                [training_samples(source, data) for source in datasets],
+                [*sets, jobs.unlabelled_samples(unlabelled)] if unlabelled else sets,
                 output,
                 fine_tune=fine_tune,
                 validation=training_samples(validation, data, "validation") if validation else [],
-                steps=steps,
-                seed=seed,
+                options=options,
                 report=typer.echo,
             )
         else:
             protocol = PROTOCOLS[check_choice("--paper", paper, PROTOCOLS)]
-            if len(datasets) > 1 or fine_tune or validation:
+            if len(datasets) > 1 or fine_tune or validation or preparation:
                 raise ValueError(
-                    "--paper takes one data set, and neither --fine-tune nor --validation"
+                    "--paper takes one data set, and no --fine-tune, --validation or --preparation"
                 )
             study = jobs.paper_job(
                 protocol,
@@ -77,8 +98,7 @@ def train_command(
                 output,
                 fold=fold,
                 clahe_only=clahe_only,
-                steps=steps,
-                seed=seed,
+                options=options,
                 report=typer.echo,
                 progress=ProgressBar("Scoring"),
             )

@@ -1,4 +1,4 @@
-"""From a photograph to a network's probability map: prepare, run, restore."""
+"""From a network's inputs to its probability map."""
 
 import functools
 from collections.abc import Callable
@@ -6,10 +6,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from retina_filters.base.arrays import FloatImage, Mask
-from retina_filters.base.image_rule import Photograph
-from retina_filters.models.network import NetworkModel
-from retina_filters.models.preparation import Preparation
+from retina_filters.base.arrays import FloatImage
+from retina_filters.models.network import VESSEL_OUTPUT, NetworkModel
 from retina_filters.models.runtime import run_graph
 
 MAX_NETWORK_PIXELS = 2048 * 2048
@@ -18,25 +16,14 @@ MAX_NETWORK_PIXELS = 2048 * 2048
 Network: TypeAlias = Callable[[FloatImage], Any]
 
 
-def network_of(model: NetworkModel, threads: int) -> Network:
-    return functools.partial(run_graph, model.graph, threads)
+def model_probabilities(model: NetworkModel, inputs: FloatImage, threads: int) -> FloatImage:
+    """The probability of vessel."""
+    network = functools.partial(run_graph, model.graph, threads)
+    return probabilities(network, inputs, model.stride, model.outputs.index(VESSEL_OUTPUT))
 
 
-def probability_map(
-    network: Network,
-    preparation: Preparation,
-    stride: int,
-    photo: Photograph,
-    inside: Mask,
-    threads: int,
-) -> FloatImage:
-    """At the photograph's size, and 0 outside its field of view."""
-    prepared = preparation.prepare(photo, inside, threads)
-    return prepared.restore(probabilities(network, prepared.inputs, stride), inside, threads)
-
-
-def probabilities(network: Network, inputs: FloatImage, stride: int) -> FloatImage:
-    """(h, w) probabilities from (h, w, channels) inputs."""
+def probabilities(network: Network, inputs: FloatImage, stride: int, output: int = 0) -> FloatImage:
+    """(h, w) probabilities of one output, from (h, w, channels) inputs."""
     height, width, _ = inputs.shape
     if height * width > MAX_NETWORK_PIXELS:
         raise ValueError(
@@ -45,7 +32,7 @@ def probabilities(network: Network, inputs: FloatImage, stride: int) -> FloatIma
         )
     margins = [(0, -height % stride), (0, -width % stride), (0, 0)]
     padded = np.pad(inputs, margins) if height % stride or width % stride else inputs
-    result: FloatImage = np.negative(np.asarray(network(padded[None]))[0, :height, :width, 0])
+    result: FloatImage = np.negative(np.asarray(network(padded[None]))[0, :height, :width, output])
     np.exp(result.clip(None, 80, out=result), out=result)
     result += 1
     return np.reciprocal(result, out=result)

@@ -5,8 +5,9 @@ import os
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
-from retina_filters.models.archive import unpack_model_file
+from retina_filters.models.archive import MAX_UNPACKED_BYTES, unpack_model_file
 from retina_filters.models.network import NetworkModel
+from retina_filters.models.runtime import check_graph
 from retina_filters.models.svm import SvmModel
 
 Model: TypeAlias = NetworkModel | SvmModel
@@ -41,9 +42,11 @@ def load_as(kind: type[Kind], model: ModelLike | None, user: str) -> tuple[Kind,
 
 def _load_with_hash(path: Path) -> tuple[Model, str]:
     """A model, and the SHA-256 of the very bytes that it came from."""
+    if path.stat().st_size > MAX_UNPACKED_BYTES:
+        raise ValueError(f"cannot use {path}: it is larger than 1 GiB")
     data = path.read_bytes()
     try:
-        return _parse(data)
+        return _parse(data, is_shipped=path.parent == Path(__file__).parent)
     except MemoryError:
         raise
     except Exception as error:  # ZIP, its codecs and JSON each have exceptions of their own
@@ -53,9 +56,11 @@ def _load_with_hash(path: Path) -> tuple[Model, str]:
 
 
 @functools.lru_cache(maxsize=4)
-def _parse(data: bytes) -> tuple[Model, str]:
+def _parse(data: bytes, *, is_shipped: bool) -> tuple[Model, str]:
     import hashlib
 
     settings, members = unpack_model_file(data)
     model = MODEL_KINDS[settings["method"]].from_parts(settings, members)
+    if isinstance(model, NetworkModel) and not is_shipped:
+        check_graph(model.graph, model.preparation.channels, len(model.outputs), model.stride)
     return model, hashlib.sha256(data).hexdigest()

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
 
 
 def migrated(settings: dict[str, Any]) -> dict[str, Any]:
@@ -12,6 +12,12 @@ def migrated(settings: dict[str, Any]) -> dict[str, Any]:
             f"it has format version {version}, and this release reads "
             f"up to version {MODEL_FORMAT}; upgrade retina_filters"
         )
-    if version < 2 and settings["method"] == "unet" and settings["preparation"]["kind"] == "colour":
+    if settings["method"] != "unet":
+        return settings
+    kind = settings["preparation"]["kind"]
+    if version < 2 and kind == "colour":
         settings["preparation"]["coarseness_input"] = False
+    if version < 3:
+        settings |= {"task": "vessels", "outputs": ["vessel"], "adaptive": False, "bridging": None}
+        settings["recipe"]["architecture"] = "paper" if kind == "paper" else "residual"
     return settings

@@ -5,15 +5,19 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
-from retina_filters.base.checks import check_float
+from retina_filters.base.checks import check_bool, check_choice, check_float
 from retina_filters.filters.sizes import Sizes
 from retina_filters.models.archive import write_model_file
-from retina_filters.models.preparation import ColourPreparation, PaperPreparation, Preparation
+from retina_filters.models.bridging import Bridging
+from retina_filters.models.preparation import PREPARATIONS, Preparation
 
-PREPARATIONS: dict[str, type[Preparation]] = {
-    "colour": ColourPreparation,
-    "paper": PaperPreparation,
-}
+VESSEL_TASK, VESSEL_OUTPUT = "vessels", "vessel"
+
+
+def check_threshold(threshold: float | str) -> float | str:
+    if isinstance(threshold, str):
+        return check_choice("threshold", threshold, ["otsu"])
+    return check_float("threshold", threshold, 0, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,14 @@ class NetworkModel:
         From each photograph's fingerprint to its name.
     recipe : mapping
         How it was trained.
+    task : str
+        What it is for. `segment` takes only "vessels".
+    outputs : tuple of str
+        A name for each channel of the logits.
+    bridging : Bridging, or None
+        How gaps in the mask are closed.
+    adaptive : bool
+        Whether it finds a picture's polarity, and a crop's scale, before it segments.
     """
 
     graph: bytes = field(repr=False)
@@ -40,11 +52,18 @@ class NetworkModel:
     threshold: float | str
     training_images: Mapping[str, str] = field(repr=False)
     recipe: Mapping[str, Any] = field(repr=False)
+    task: str = VESSEL_TASK
+    outputs: tuple[str, ...] = (VESSEL_OUTPUT,)
+    bridging: Bridging | None = None
+    adaptive: bool = False
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        kind = next(name for name, cls in PREPARATIONS.items() if isinstance(self.preparation, cls))
         settings = {
-            "preparation": {"kind": kind} | asdict(self.preparation),
+            "task": self.task,
+            "outputs": self.outputs,
+            "preparation": {"kind": self.preparation.kind} | asdict(self.preparation),
+            "adaptive": self.adaptive,
+            "bridging": self.bridging and asdict(self.bridging),
             "stride": self.stride,
             "threshold": self.threshold,
             "training_images": self.training_images,
@@ -58,14 +77,17 @@ class NetworkModel:
     def from_parts(cls, settings: dict[str, Any], members: Mapping[str, bytes]) -> Self:
         preparation, threshold = settings["preparation"], settings["threshold"]
         preparation["sizes"] = Sizes(**preparation["sizes"])
+        kind = check_choice("preparation", preparation.pop("kind"), PREPARATIONS)
         return cls(
             graph=members["network.onnx"],
             weights=members["weights.npz"],
-            preparation=PREPARATIONS[preparation.pop("kind")](**preparation),
+            preparation=PREPARATIONS[kind](**preparation),
             stride=settings["stride"],
-            threshold=threshold
-            if threshold == "otsu"
-            else check_float("threshold", threshold, 0, 1),
+            threshold=check_threshold(threshold),
             training_images=settings["training_images"],
             recipe=settings["recipe"],
+            task=settings["task"],
+            outputs=tuple(settings["outputs"]),
+            bridging=settings["bridging"] and Bridging(**settings["bridging"]),
+            adaptive=check_bool("adaptive", settings["adaptive"]),
         )

@@ -3,15 +3,17 @@
 Saved models depend on every step here; a change needs a new model format version.
 """
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 
 from retina_filters import _core
 from retina_filters.base.arrays import Box, FloatImage, Mask, Shape, shape_of, whole
 from retina_filters.base.checks import check_choice, check_float, check_int
-from retina_filters.base.grey import GREEN, LUMA
+from retina_filters.base.grey import GREEN, LUMA, GreyWeights
 from retina_filters.base.image_rule import Photograph
 from retina_filters.base.masks import clear_outside, erode
 from retina_filters.base.resample import resample_mask, resample_photograph, resample_plane
@@ -20,9 +22,12 @@ from retina_filters.filters.clahe import equalise
 from retina_filters.filters.enhance import filter_equalised
 from retina_filters.filters.sizes import Sizes, bank_for
 from retina_filters.photograph.extent import extent_of
+from retina_filters.photograph.scale import field_diameter_of_crop
 
-# A photograph that is enlarged by more than this counts as coarse. No training photograph does.
+# A photograph that is enlarged by more than this counts as coarse.
 COARSE_FROM = 8 / 7
+# Between green and luma, so that a grey copy of either kind looks much like its photograph.
+VESSEL_GREY = (0.12, 0.835, 0.045)
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,10 @@ class Prepared:
     inputs: FloatImage
     mask: Mask
     box: Box
+
+    @property
+    def enlargement(self) -> float:
+        return enlargement(self.box, shape_of(self.mask))
 
     def shrink(self, plane: Mask | FloatImage, threads: int) -> FloatImage:
         """Bring a label to the inputs' size."""
@@ -47,13 +56,13 @@ class Prepared:
 
 
 @dataclass(frozen=True)
-class ColourPreparation:
-    """The field of view at a set size: f_en, and the local contrast of red, green and blue.
+class FieldPreparation(ABC):
+    """The field of view at a set size: f_en, then planes of local contrast.
 
     Training sees it `diameter` across, give or take its augmentation. Inference lets a photograph
     that has the pixels be up to `magnification` times that, which shows thin vessels better.
 
-    With `coarseness_input`, a fifth plane tells how far a small photograph was enlarged. People
+    With `coarseness_input`, a last plane tells how far a small photograph was enlarged. People
     draw wider vessels on those. Left to guess that from blur, a network widens them in hazy eyes.
     """
 
@@ -63,6 +72,10 @@ class ColourPreparation:
     magnification: float = 1.25
     coarseness_input: bool = True
 
+    kind: ClassVar[str]
+    enhanced_grey: ClassVar[GreyWeights]
+    contrast_planes: ClassVar[int]
+
     def __post_init__(self) -> None:
         check_int("diameter", self.diameter, 32, 4096)
         check_float("magnification", self.magnification, 1, 2)
@@ -70,33 +83,85 @@ class ColourPreparation:
 
     @property
     def channels(self) -> int:
-        return 5 if self.coarseness_input else 4
+        return 1 + self.contrast_planes + self.coarseness_input
 
     def prepare(self, photo: Photograph, mask: Mask, threads: int) -> Prepared:
-        box, shape = self.placement(mask, self.magnification)
+        return self.prepare_at(photo, mask, *self.placement(mask, self.magnification), threads)
+
+    def prepare_at(
+        self, photo: Photograph, mask: Mask, box: Box, shape: Shape, threads: int
+    ) -> Prepared:
         rgb = resample_photograph(photo, box, shape, threads)
         inside = resample_mask(mask, box, shape, threads)
         inputs = self.inputs(Photograph(rgb, False), inside, enlargement(box, shape), threads)
         return Prepared(inputs, inside, box)
 
-    def placement(self, mask: Mask, magnification: float = 1) -> tuple[Box, Shape]:
-        """The part of the photograph that the network sees, and at what size."""
+    def placement(
+        self, mask: Mask, magnification: float = 1, field_diameter: float | None = None
+    ) -> tuple[Box, Shape]:
+        """The part of the photograph that the network sees, and at what size.
+
+        `field_diameter` is that of the whole field, where `mask` is a crop of it.
+        """
         extent = extent_of(mask)
-        across = extent.assumed_diameter
-        scale = min(max(self.diameter, across), magnification * self.diameter) / across
-        height, width = (max(1, round(side * scale)) for side in extent.box.shape)
-        return extent.box, (height, width)
+        across = field_diameter or extent.assumed_diameter
+        return extent.box, scaled_shape(extent.box, self._scale(across, magnification))
+
+    def field_diameter(self, mask: Mask, vessels_at: Callable[[float], Mask]) -> float | None:
+        """For a crop this comes from its vessels, which `vessels_at` finds at a given scale."""
+        extent = extent_of(mask)
+        if not extent.is_crop:
+            return extent.diameter
+        least = extent.assumed_diameter
+        max_scale = self._scale(least, self.magnification)
+        return field_diameter_of_crop(extent.diameter, least, max_scale, vessels_at)
+
+    def _scale(self, across: float, magnification: float) -> float:
+        return min(max(self.diameter, across), magnification * self.diameter) / across
 
     def inputs(self, photo: Photograph, mask: Mask, enlarged: float, threads: int) -> FloatImage:
         """From 16-bit RGB that was `enlarged` that many times, to reach the working size."""
         trusted = erode(mask, self.rim)
-        equalised = equalise(photo, trusted, GREEN, threads)
+        equalised = equalise(photo, trusted, self.enhanced_grey, threads)
         enhanced = filter_equalised(equalised, trusted, planned(bank_for(self.sizes)), 0, threads)
-        contrast = _core.log_contrast(photo.pixels, trusted, threads)
-        planes = [enhanced * np.float32(4), *contrast]
+        planes = [enhanced * np.float32(4), *self._contrast(photo, trusted, threads)]
         if self.coarseness_input:
             planes.append(trusted * np.float32(2 * np.log(max(1, enlarged / COARSE_FROM))))
         return np.stack(planes, axis=-1)
+
+    @abstractmethod
+    def _contrast(self, photo: Photograph, trusted: Mask, threads: int) -> FloatImage: ...
+
+
+class ColourPreparation(FieldPreparation):
+    """With the contrast of red, green and blue."""
+
+    kind = "colour"
+    enhanced_grey = GREEN
+    contrast_planes = 3
+
+    def _contrast(self, photo: Photograph, trusted: Mask, threads: int) -> FloatImage:
+        return _core.log_contrast(photo.pixels, trusted, threads)
+
+
+class GreyPreparation(FieldPreparation):
+    """With the contrast of one grey.
+
+    From colour a network learns which data set a photograph is like, and then draws as wide as
+    that set's observer did.
+    """
+
+    kind = "grey"
+    enhanced_grey = VESSEL_GREY
+    contrast_planes = 1
+
+    def _contrast(self, photo: Photograph, trusted: Mask, threads: int) -> FloatImage:
+        return _core.grey_log_contrast(photo.pixels, VESSEL_GREY, trusted)[None]
+
+
+def scaled_shape(box: Box, scale: float) -> Shape:
+    height, width = (max(1, round(side * scale)) for side in box.shape)
+    return height, width
 
 
 def enlargement(box: Box, shape: Shape) -> float:
@@ -112,6 +177,7 @@ class PaperPreparation:
     reduction: int = 1
     rim: int = 2
 
+    kind = "paper"
     channels = 1
 
     def __post_init__(self) -> None:
@@ -135,4 +201,7 @@ class PaperPreparation:
         )
 
 
-Preparation: TypeAlias = ColourPreparation | PaperPreparation
+Preparation: TypeAlias = FieldPreparation | PaperPreparation
+PREPARATIONS: dict[str, type[Preparation]] = {
+    one.kind: one for one in (GreyPreparation, ColourPreparation, PaperPreparation)
+}

@@ -59,4 +59,7 @@ class SvmModel:
     @classmethod
     def from_parts(cls, settings: dict[str, Any], members: Mapping[str, bytes]) -> Self:
         table = np.load(io.BytesIO(members["table.npy"]))
+        is_square = table.ndim == 2 and table.shape[0] == table.shape[1] > 1
+        if not (is_square and table.dtype == np.float32 and np.isfinite(table).all()):
+            raise ValueError("its table is not a square of finite float32 numbers")
         return cls(table, settings["training_images"], settings["recipe"])

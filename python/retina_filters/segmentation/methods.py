@@ -10,10 +10,12 @@ from retina_filters.base.checks import check_bool, check_choice, check_float, ch
 from retina_filters.base.image_rule import Photograph
 from retina_filters.base.masks import without_islands
 from retina_filters.base.threshold import otsu_threshold
-from retina_filters.models.inference import network_of, probability_map
-from retina_filters.models.network import NetworkModel
+from retina_filters.models.inference import model_probabilities
+from retina_filters.models.network import NetworkModel, check_threshold
+from retina_filters.models.preparation import FieldPreparation
 from retina_filters.models.svm import SvmModel, features
 from retina_filters.photograph.extent import extent_of
+from retina_filters.segmentation.adaptation import best_view
 from retina_filters.segmentation.clustering import Values, fuzzy_c_means, histogram, k_means
 from retina_filters.segmentation.matched_response import ENHANCEMENTS, matched_response
 
@@ -26,20 +28,48 @@ class Found(NamedTuple):
     mask: Mask
     probability: FloatImage | None = None
     threshold: float | None = None
+    bright_vessels: bool = False
+    flags: frozenset[str] = frozenset()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class UNet:
-    """A trained network. Its settings are in its model file."""
+    """A trained network. Its settings are in its model file.
+
+    Parameters
+    ----------
+    threshold : float or "otsu", optional
+        In place of the model's own.
+    """
+
+    threshold: float | str | None = None
+
+    def __post_init__(self) -> None:
+        if self.threshold is not None:
+            object.__setattr__(self, "threshold", check_threshold(self.threshold))
 
     def run(self, model: NetworkModel, photo: Photograph, inside: Mask, threads: int) -> Found:
-        network = network_of(model, threads)
-        probability = probability_map(
-            network, model.preparation, model.stride, photo, inside, threads
-        )
-        cut = model.threshold
-        cut = otsu_threshold(probability[inside]) if isinstance(cut, str) else cut
-        return Found(probability > cut, probability, cut)
+        preparation, is_bright, flags = model.preparation, False, frozenset[str]()
+        if model.adaptive and isinstance(preparation, FieldPreparation):
+            photo, is_bright, diameter = best_view(model, preparation, photo, inside, threads)
+            flags = flags if diameter else frozenset({"unknown_scale"})
+            place = preparation.placement(inside, preparation.magnification, diameter)
+            prepared = preparation.prepare_at(photo, inside, *place, threads)
+        else:
+            prepared = preparation.prepare(photo, inside, threads)
+        output = model_probabilities(model, prepared.inputs, threads)
+
+        if model.bridging is None:
+            probability = prepared.restore(output, inside, threads)
+            cut = self._cut(model, probability, inside)
+            return Found(probability > cut, probability, cut, is_bright, flags)
+        cut = self._cut(model, output, prepared.mask)
+        mask, probability = model.bridging.restore(prepared, output, cut, inside, threads)
+        return Found(mask, probability, cut, is_bright, flags)
+
+    def _cut(self, model: NetworkModel, probability: FloatImage, inside: Mask) -> float:
+        cut = model.threshold if self.threshold is None else self.threshold
+        return otsu_threshold(probability[inside]) if isinstance(cut, str) else cut
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +98,8 @@ class KMeans:
         if self.enhancement != "frangi":
             # The power 1.25 keeps a linear filter's background texture out of the middle cluster.
             response *= np.sqrt(np.sqrt(response))
-        return _cleaned(response > self.cuts(response, inside)[0], inside)
+        found = _cleaned(response > self.cuts(response, inside)[0], inside)
+        return found._replace(bright_vessels=bool(self.bright_vessels))
 
     def cuts(self, response: FloatImage, inside: Mask) -> list[float]:
         """The rising values at which the nearest centre changes."""

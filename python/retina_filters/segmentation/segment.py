@@ -1,6 +1,6 @@
 """Vessel masks."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +14,11 @@ from retina_filters.photograph.drawing import preview
 from retina_filters.photograph.fov import FieldOfView, FovLike, given_or_detected
 from retina_filters.photograph.quality import Quality, assess
 from retina_filters.segmentation.methods import Method
+from retina_filters.segmentation.polarity import are_bright
 from retina_filters.segmentation.segmenter import Segmenter, bind
+
+# A given mask that covers this share of the detected field of view, by its status, corrects it.
+MIN_SHARE_OF_FIELD = {"ok": 0.95, "doubtful": 0.5, "no_border": 1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +30,17 @@ class Segmentation:
     mask : (H, W) bool array
         True on vessels.
     probability : (H, W) float32 array, or None
-        0 outside the field of view. Only the network gives one.
+        0 outside the field of view. Only the network gives one. It is raised along the bridges
+        between pieces, and lowered to the threshold on dropped specks.
     threshold : float, or None
         `mask` is `probability > threshold`.
     fov : FieldOfView
     quality : Quality
     flags : frozenset of str
-        Empty when all is well; else any of "ungradable", "not_fundus", "doubtful_fov" and
-        "no_vessels". The mask is given all the same.
+        Empty when all is well; else any of "ungradable", "not_fundus", "doubtful_fov",
+        "no_vessels" and "unknown_scale". The mask is given all the same.
+    bright_vessels : bool
+        True where the vessels were taken to be brighter than their ground, as in an angiogram.
     """
 
     mask: Mask = field(repr=False)
@@ -43,6 +50,7 @@ class Segmentation:
     quality: Quality
     flags: frozenset[str]
     _photo: Photograph = field(repr=False)
+    bright_vessels: bool = False
 
     def preview(self) -> NDArray[np.uint8]:
         """The mask on its photograph, as RGB of at most 1024 pixels a side."""
@@ -58,6 +66,7 @@ def segment(
     *,
     model: ModelLike | None = None,
     fov: FovLike | None = None,
+    threshold: float | str | None = None,
     threads: int | None = None,
 ) -> Segmentation:
     """Find the blood vessels in a fundus photograph.
@@ -71,19 +80,46 @@ def segment(
     model : path or the result of `load_model`, optional
         A file from `retina-filters train`. The default is the shipped model.
     fov : (H, W) mask or FieldOfView, optional
-        Detected if not given.
+        Detected if not given. A mask picks a region of the photograph, which is segmented as a
+        whole. A `FieldOfView` replaces the detected one.
+    threshold : float or "otsu", optional
+        For the network, in place of its model's. A lower one finds more vessels, and wider ones.
     threads : int, optional
+
+    Returns
+    -------
+    Segmentation
     """
-    segmenter, threads, photo = bind(method, model), thread_count(threads), as_photograph(img)
-    return segment_with(segmenter, photo, given_or_detected(fov, photo, threads), threads)
+    segmenter = bind(method, model, threshold)
+    threads, photo = thread_count(threads), as_photograph(img)
+    given = given_or_detected(fov, photo, threads)
+    if fov is None or isinstance(fov, FieldOfView):
+        return segment_with(segmenter, photo, given, threads)
+    whole_field = _field_around(given, photo, threads)
+    return _cut_to(given, segment_with(segmenter, photo, whole_field, threads))
 
 
 def segment_with(
     segmenter: Segmenter, photo: Photograph, field_of_view: FieldOfView, threads: int
 ) -> Segmentation:
-    mask, probability, cut = segmenter.find(photo, field_of_view.mask, threads)
+    mask, probability, cut, is_bright, flags = segmenter.find(photo, field_of_view.mask, threads)
     rating = assess(photo, field_of_view, mask, threads)
-    return Segmentation(mask, probability, cut, field_of_view, rating, rating.flags, photo)
+    flags |= rating.flags
+    return Segmentation(mask, probability, cut, field_of_view, rating, flags, photo, is_bright)
+
+
+def _field_around(region: FieldOfView, photo: Photograph, threads: int) -> FieldOfView:
+    """The field of view that a region lies in. A region that is nearly all of it is that field."""
+    detected = given_or_detected(None, photo, threads)
+    both = detected.mask | region.mask
+    share = np.count_nonzero(region.mask) / np.count_nonzero(both)
+    is_field = share >= MIN_SHARE_OF_FIELD[detected.status]
+    return region if is_field else replace(detected, mask=both)
+
+
+def _cut_to(region: FieldOfView, found: Segmentation) -> Segmentation:
+    probability = None if found.probability is None else found.probability * region.mask
+    return replace(found, mask=found.mask & region.mask, probability=probability, fov=region)
 
 
 def with_mask(
@@ -92,4 +128,6 @@ def with_mask(
     """A mask from elsewhere, as a result of ours."""
     vessels = mask & field_of_view.mask
     rating = assess(photo, field_of_view, vessels, threads)
-    return Segmentation(vessels, None, None, field_of_view, rating, rating.flags, photo)
+    return Segmentation(
+        vessels, None, None, field_of_view, rating, rating.flags, photo, are_bright(vessels, photo)
+    )

@@ -1,0 +1,48 @@
+"""Whether a picture's vessels are darker than their ground, or brighter as in an angiogram."""
+
+import numpy as np
+
+from retina_filters.base.arrays import Mask, whole
+from retina_filters.base.image_rule import Photograph
+from retina_filters.base.masks import bounding_box, dilate, erode
+from retina_filters.base.resample import resample_mask, resample_photograph
+from retina_filters.filters.frangi import frangi
+from retina_filters.models.preparation import scaled_shape
+
+THUMBNAIL_SIDE = 256
+THUMBNAIL_RIM = 6
+LINE_SIGMA = 1
+FLANK_WIDTH = 6  # pixels beside a label
+PEDESTAL_SHARE = 0.5  # of the mean level: damps noise in the dark
+MAX_GREY_TINT = 0.1  # red less green, over green
+# How much more a line filter must find of dark lines than of bright ones. Photographs give 1 to 2.
+MIN_DARK_RATIO_OF_COLOUR, MIN_DARK_RATIO_OF_GREY = 1, 1.5
+
+
+def has_plainly_dark_vessels(photo: Photograph, inside: Mask, threads: int) -> bool:
+    """A quick test that most photographs pass. Failing it does not make a picture an angiogram."""
+    box, _ = bounding_box(inside)
+    shape = scaled_shape(box, THUMBNAIL_SIDE / max(box.shape))
+    red, green, _ = np.moveaxis(resample_photograph(photo, box, shape, threads), -1, 0)
+    trusted = erode(resample_mask(inside, box, shape, threads), THUMBNAIL_RIM)
+    dark, bright = (
+        frangi(green, LINE_SIGMA, gamma=1, bright_vessels=is_bright, threads=1)[trusted].sum()
+        for is_bright in (False, True)
+    )
+    is_grey = red[trusted].sum() <= (1 + MAX_GREY_TINT) * green[trusted].sum()
+    return bool(dark >= bright * (MIN_DARK_RATIO_OF_GREY if is_grey else MIN_DARK_RATIO_OF_COLOUR))
+
+
+def are_bright(vessels: Mask, photo: Photograph) -> bool:
+    """Whether labelled vessels are brighter than their flanks."""
+    green = photo.pixels[..., 1] if photo.pixels.ndim == 3 else photo.pixels
+    flanks = dilate(vessels, FLANK_WIDTH) & ~vessels
+    return bool(flanks.any() and green[vessels].mean() > green[flanks].mean())
+
+
+def negative(photo: Photograph, inside: Mask, threads: int) -> Photograph:
+    """The reciprocal, which keeps the contrast of a dark picture as well as of a light one."""
+    levels = resample_photograph(photo, whole(photo.pixels), photo.shape, threads)
+    pedestal = 1 + PEDESTAL_SHARE * levels[..., 1].mean(where=inside)
+    table = 65535 * pedestal / (np.arange(65536) + pedestal)
+    return Photograph(table.astype(np.uint16)[levels], False)
