@@ -5,8 +5,7 @@ __version__ = "0.3.0"
 from retina_filters.base.build import BuildInfo, build_info
 from retina_filters.base.masks import skeletonize
 from retina_filters.cohort.api import run_cohort
-from retina_filters.cohort.engine import CohortResult
-from retina_filters.cohort.task import Stopped
+from retina_filters.cohort.result import CohortResult, Stopped
 from retina_filters.files.masks import read_mask
 from retina_filters.files.read import read_image
 from retina_filters.filters.bank import FilterBank, oriented_response

@@ -20,8 +20,7 @@ from retina_filters.cli.options import (
 from retina_filters.cli.progress import ProgressBar
 from retina_filters.cohort.api import run_cohort
 from retina_filters.cohort.layout import TABLE
-from retina_filters.cohort.report import write_report
-from retina_filters.cohort.task import Stopped
+from retina_filters.cohort.result import Stopped
 from retina_filters.filters.sizes import PRESETS
 from retina_filters.segmentation.methods import METHODS
 
@@ -146,6 +145,8 @@ def report_command(
     ] = None,
 ) -> None:
     """Write one HTML page with distributions, failures and overlays."""
+    from retina_filters.cohort.report import write_report
+
     with usage_errors():
         page = write_report(folder, output)
     typer.echo(f"Open {page}")

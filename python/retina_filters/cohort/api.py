@@ -9,8 +9,7 @@ from typing import TypeAlias
 from retina_filters.base.checks import check_bool, check_choice
 from retina_filters.base.parallel import Progress, silently
 from retina_filters.base.threads import core_count
-from retina_filters.cohort.engine import CohortResult, RunOptions, run_job
-from retina_filters.cohort.job import enhance_job, measure_job, segment_job
+from retina_filters.cohort.result import CohortResult
 from retina_filters.files.names import OVERLAY, PROBABILITY, SEGMENTS
 from retina_filters.measurement.traits import check_pixel_size
 from retina_filters.segmentation.methods import Method
@@ -84,6 +83,9 @@ def run_cohort(
     Stopped
         If the disk is full or the cluster is lost. As after Ctrl-C, the run can be resumed.
     """
+    from retina_filters.cohort.engine import RunOptions, run_job
+    from retina_filters.cohort.job import enhance_job, measure_job, segment_job
+
     check_choice("command", command, ("segment", "measure", "enhance"))
     wanted = {
         OVERLAY: check_bool("overlays", overlays),

@@ -8,7 +8,8 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from retina_filters import __version__
-from retina_filters.cohort.task import WORKER_DIED, Failure, Finished, Stopped, Task, Workers
+from retina_filters.cohort.result import Stopped
+from retina_filters.cohort.task import WORKER_DIED, Failure, Finished, Task, Workers
 
 MIN_IN_FLIGHT = 64  # hides latency, and feeds workers that join later
 SECONDS_BETWEEN_LOOKS = 2

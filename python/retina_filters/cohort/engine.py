@@ -2,14 +2,15 @@
 
 import copy
 import errno
+import gc
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from retina_filters.base.parallel import Outcome, Progress, map_ahead
 from retina_filters.cohort.cluster import cluster_workers
@@ -20,8 +21,9 @@ from retina_filters.cohort.job import Job
 from retina_filters.cohort.layout import TABLE
 from retina_filters.cohort.planning import plan_run
 from retina_filters.cohort.record import FOLDER_FORMAT, read_record, updated_record
+from retina_filters.cohort.result import CohortResult, Stopped
 from retina_filters.cohort.table import Table
-from retina_filters.cohort.task import Failure, Stopped, Task
+from retina_filters.cohort.task import Failure, Task
 from retina_filters.cohort.transaction import finish_transaction
 from retina_filters.cohort.workers import local_workers
 from retina_filters.measurement.columns import PIXEL_SIZE
@@ -29,28 +31,6 @@ from retina_filters.measurement.columns import PIXEL_SIZE
 MAX_COMMIT_TRIES = 3
 # Any other error in writing, such as a full disk, would meet the next photograph too.
 ERRORS_OF_ONE_NAME = (errno.ENAMETOOLONG, errno.EISDIR, errno.ENOTDIR, errno.EEXIST, errno.EINVAL)
-
-
-@dataclass(frozen=True)
-class CohortResult:
-    """The result of `run_cohort`.
-
-    Attributes
-    ----------
-    table : Path
-        The folder's results.csv.
-    rows : list of dict
-        Its rows, with this run's inputs first. `pandas.DataFrame` takes them.
-    inputs : int
-        How many of the rows are this run's inputs.
-    done_before : int
-        How many of those needed no work.
-    """
-
-    table: Path
-    rows: list[dict[str, Any]] = field(repr=False)
-    inputs: int
-    done_before: int
 
 
 @dataclass(frozen=True)
@@ -71,8 +51,15 @@ class _Item(NamedTuple):
 def run_job(
     job: Job, given: Sequence[str | os.PathLike[str]], path: Path, options: RunOptions
 ) -> CohortResult:
+    # The collector would walk a large journal's million containers again and again.
+    with _sigterm_as_interrupt(), _garbage_collection(enabled=False):
+        return _run(job, given, path, options)
+
+
+def _run(
+    job: Job, given: Sequence[str | os.PathLike[str]], path: Path, options: RunOptions
+) -> CohortResult:
     with ExitStack() as held:
-        held.enter_context(_sigterm_as_interrupt())
         is_new = not path.exists()  # then bad inputs must not leave an empty folder behind
         if not is_new:
             held.enter_context(claim(path))
@@ -86,7 +73,8 @@ def run_job(
         try:
             plan = plan_run(folder, record, job, inputs, options.pixel_size_um, options.cores)
             if plan.todo:
-                _work(job, plan.todo, folder, options)
+                with _garbage_collection(enabled=True):
+                    _work(job, plan.todo, folder, options)
             table = Table(record, folder.journal.entries.values())
             folder.save(record, table)
         except (Stopped, OSError, KeyboardInterrupt) as error:
@@ -205,3 +193,13 @@ def _sigterm_as_interrupt() -> Iterator[None]:
     finally:
         if is_ours:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+@contextmanager
+def _garbage_collection(*, enabled: bool) -> Iterator[None]:
+    restore = gc.enable if gc.isenabled() else gc.disable
+    (gc.enable if enabled else gc.disable)()
+    try:
+        yield
+    finally:
+        restore()

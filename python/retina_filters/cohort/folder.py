@@ -14,8 +14,8 @@ from retina_filters.cohort.journal import Journal, announce_outputs, append_line
 from retina_filters.cohort.layout import JOURNAL, LOCK, LOG, RECORD, TABLE
 from retina_filters.cohort.rearranging import Rearrangement
 from retina_filters.cohort.record import FOLDER_FORMAT, Record, read_record
+from retina_filters.cohort.result import Stopped
 from retina_filters.cohort.table import Table
-from retina_filters.cohort.task import Stopped
 from retina_filters.cohort.transaction import Move, finish_transaction, transact
 from retina_filters.files.tables import encode_table
 from retina_filters.files.write import PARTIAL, sync_folder, written_beside
@@ -54,6 +54,7 @@ class ResultFolder:
                 path = self.path / (name + suffix)
                 if path.is_file() and file_digest(str(path)) == written:
                     path.unlink()
+        self.journal.has_changed |= bool(self.journal.unfinished)
         self.journal.unfinished.clear()
 
     def remove_partials(self, entries: Iterable[Entry]) -> None:
@@ -69,7 +70,7 @@ class ResultFolder:
         With no table, the old one goes: until the run ends it would be older than the masks.
         """
         changes = changes or Rearrangement(self.path)
-        files = {JOURNAL: self.journal.encode()}
+        files = {JOURNAL: self.journal.encode()} if self.journal.has_changed else {}
         if self.stored_record and self.stored_record["format_version"] < FOLDER_FORMAT:
             self._keep_format_1(changes)
         elif (self.path / TABLE).exists():
@@ -85,7 +86,7 @@ class ResultFolder:
         files[RECORD] = json.dumps(record, indent=1).encode()
         if changes.moves or any(not self._holds(name, data) for name, data in files.items()):
             transact(self.path, changes.moves, files)
-        self.stored_record = record
+        self.stored_record, self.journal.has_changed = record, False
         for note in changes.notes:
             self._report(note)
             self.log(note)
@@ -118,6 +119,7 @@ class ResultFolder:
                     sync_folder(parent)
                 append_line(self.path, entry)
                 self.journal.entries[entry["name"]] = entry
+                self.journal.has_changed = True
         return True
 
     def stop(self) -> None:

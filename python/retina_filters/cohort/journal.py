@@ -26,6 +26,7 @@ class Journal:
     # By name and suffix: the hashes of outputs that were begun, and never entered.
     unfinished: dict[str, dict[str, str]] = field(default_factory=dict)
     foreign_lines: list[bytes] = field(default_factory=list)
+    has_changed: bool = False  # since it was read or saved
 
     def encode(self) -> bytes:
         return b"".join([*self.foreign_lines, *map(journal_line, self.entries.values())])
@@ -46,6 +47,7 @@ def read_journal(folder: Path, record: Record) -> Journal:
             elif "source" not in line:
                 journal.unfinished[line["name"]] = line[WRITING]
             else:
+                journal.has_changed |= line["name"] in journal.entries
                 journal.entries[line["name"]] = _entry(line, record, folder)
                 journal.unfinished.pop(line["name"], None)
     return journal

@@ -42,14 +42,16 @@ def plan_run(
         changes.clear_failed(known.values())
     changes.follow(identities)
 
+    before = [entry | {"files": dict(entry["files"])} for entry in folder.journal.entries.values()]
     replaced = {entry["source"]: entry for entry in identities.displaced}
     entries = [
         _updated(one, replaced.get(one.source), pixel_size_um) for one in identities.placements
     ]
     folder.journal.entries = {entry["name"]: entry for entry in entries}
-    if changes.moves or is_upgrade:
+    if is_rearranged := bool(changes.moves or is_upgrade):
         for entry in entries:  # until the files have been looked at, no row can be vouched for
             entry["state"] = "pending" if entry["state"] == "done" else entry["state"]
+        folder.journal.has_changed = True
         folder.save(record, None, changes)
 
     path, suffixes, todo = str(folder.path), job.suffixes, []
@@ -57,6 +59,7 @@ def plan_run(
         look_at_files(entry, path, suffixes)
         if _needs_work(job, entry, placement):
             todo.append(entry)
+    folder.journal.has_changed |= is_rearranged or entries != before
     if todo:
         folder.save(record, None)
         folder.remove_partials(todo)

@@ -25,10 +25,6 @@ class Failure(NamedTuple):
     is_unreachable: bool = False
 
 
-class Stopped(Exception):
-    """The run cannot go on, and can be resumed."""
-
-
 class Task(NamedTuple):
     job: Job
     entry: Entry

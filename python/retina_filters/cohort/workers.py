@@ -14,7 +14,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from retina_filters.base import ALLOWED_CPUS
-from retina_filters.cohort.task import WORKER_DIED, Failure, Finished, Stopped, Task, Workers
+from retina_filters.cohort.result import Stopped
+from retina_filters.cohort.task import WORKER_DIED, Failure, Finished, Task, Workers
 
 TRIES = 2
 # With these, every worker would pin itself to the first CPU.
