@@ -26,8 +26,9 @@ void to_grey(const Photograph& photo, GreyWeights weights, int threads, View<std
       } else {
         read_rgb_levels(photo, y, 0, width, levels.data());
         const std::uint16_t* rgb = levels.data();
-        for (int x = 0; x < width; ++x, rgb += 3) {
+        for (int x = 0; x < width; ++x) {
           row[x] = (red * rgb[0] + green * rgb[1] + blue * rgb[2] + 257 * kOne / 2) / (257 * kOne);
+          rgb += 3;
         }
       }
     }

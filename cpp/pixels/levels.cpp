@@ -10,8 +10,9 @@ void read_rgb_levels(const Photograph& photo, int y, int left, int count, std::u
       for (int i = 0; i < 3 * count; ++i) to[i] = level_at(first + i * size);
       return;
     }
-    for (int x = 0; x < count; ++x, first += photo.column_stride) {
+    for (int x = 0; x < count; ++x) {
       for (int c = 0; c < 3; ++c) *to++ = level_at(first + c * photo.channel_stride);
+      first += photo.column_stride;
     }
   });
 }

@@ -47,9 +47,9 @@ void resample_row(const Taps& taps, const float* in, float* __restrict out) {
   const float* weight = taps.weights.data();
   for (const int first : taps.first) {
     Lanes sums = {}, pixel;
-    for (int k = 0; k < count; ++k, ++weight) {
+    for (int k = 0; k < count; ++k) {
       std::memcpy(&pixel, in + (first + k) * kChannels, sizeof pixel);
-      sums += *weight * pixel;
+      sums += *weight++ * pixel;
     }
     std::memcpy(out, &sums, sizeof sums);
     out += kChannels;

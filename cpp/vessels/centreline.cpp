@@ -1,187 +1,150 @@
 #include "vessels/centreline.hpp"
 
-#include <cmath>
-#include <complex>
-#include <span>
+#include <ranges>
+
+#include "vessels/distances.hpp"
+#include "vessels/smoothing.hpp"
+#include "vessels/tips.hpp"
 
 namespace rf {
 namespace {
 
-using Point = std::complex<double>;  // x + iy
+// Shares of the field's diameter.
+constexpr double kPointSpacing = 0.006;
+constexpr double kPositionSigma = 0.006;
+constexpr double kCurvatureSigma = 0.016;  // a second derivative needs a wider window
 
-constexpr double kMinSigma = 4;           // path steps: enough to hide the pixel staircase
-constexpr double kCurvatureSigmas = 2.5;  // a second derivative needs a wider window
-constexpr double kRayStep = 0.25;
-// Of the length. Two vessels that touch at their tips trace as one segment whose ends nearly meet,
-// and its arc over chord would outweigh the whole eye's.
-constexpr double kLoopChord = 0.25;
+constexpr double kMinCurvatureLength = 4;  // sigmas
 
-double size_of(Point vector) { return std::sqrt(std::norm(vector)); }
-
-// Bilinear, and 0 beyond the frame.
-double coverage(Mask mask, Point at) {
-  const int x = std::floor(at.real()), y = std::floor(at.imag());
-  const auto value = [&](int row, int column) {
-    return row >= 0 && row < mask.height && column >= 0 && column < mask.width && mask(row, column);
-  };
-  const double across = at.real() - x, down = at.imag() - y;
-  return (value(y, x) * (1 - across) + value(y, x + 1) * across) * (1 - down) +
-         (value(y + 1, x) * (1 - across) + value(y + 1, x + 1) * across) * down;
-}
-
-// How much mask a ray crosses before it has left. Unlike a distance transform, this has no bias.
-double depth(Mask mask, Point from, Point direction, double limit) {
-  double total = 0, before = 1;
-  for (double distance = kRayStep / 2; distance < limit; distance += kRayStep) {
-    const double now = coverage(mask, from + distance * direction);
-    if (now == 0 || (before < 0.5 && now > before && distance > 1)) break;
-    total += now * kRayStep;
-    before = now;
-  }
-  return total;
-}
-
-struct Fit {
-  Point position, tangent;
-  double curvature;
+// A branch as its vessel passes along it.
+struct Stretch {
+  std::vector<Point> lead_in;
+  std::vector<Point> body;  // the part of the skeleton that junctions and tips leave in place
+  std::vector<Point> lead_out;
+  double radius;
+  // Distances along the vessel.
+  double start = 0, body_start = 0, body_end = 0, end = 0;
 };
 
-// A Gaussian-weighted parabola, which neither shrinks bends nor pulls in the ends as a blur would.
-Fit fit_at(std::span<const Pixel> path, int centre, double sigma) {
-  const int count = path.size(), reach = 3 * sigma;
-  const Point origin(path[centre].x, path[centre].y);
-  if (count < 4) {
-    const Point span(path.back().x - path.front().x, path.back().y - path.front().y);
-    return {origin, span / std::max(1.0, size_of(span)), 0};
+double typical_radius(Mask mask, const Path& path) {
+  constexpr int kSamples = 4;
+  double sum = 0;
+  for (int sample = 1; sample <= kSamples; ++sample) {
+    sum += clearance(mask, path[path.size() * sample / (kSamples + 1)]);
   }
-  double m[5] = {};
-  Point b[3] = {};
-  // A Gaussian's next sample is the last times a ratio, and the ratios are a geometric series.
-  const int first = std::max(0, centre - reach);
-  const double step = 1 / sigma, start = (first - centre) * step, shrink = std::exp(-step * step);
-  double weight = std::exp(-start * start / 2), ratio = std::exp(-(start + step / 2) * step);
-  for (int i = first; i <= std::min(count - 1, centre + reach); ++i) {
-    const double t = (i - centre) * step;
-    double term = weight;
-    weight *= ratio;
-    ratio *= shrink;
-    for (int power = 0; power < 5; ++power, term *= t) {
-      m[power] += term;
-      if (power < 3) b[power] += term * (Point(path[i].x, path[i].y) - origin);
-    }
-  }
-  const double c00 = m[2] * m[4] - m[3] * m[3], c01 = m[2] * m[3] - m[1] * m[4];
-  const double c02 = m[1] * m[3] - m[2] * m[2], c11 = m[0] * m[4] - m[2] * m[2];
-  const double c12 = m[1] * m[2] - m[0] * m[3], c22 = m[0] * m[2] - m[1] * m[1];
-  const double determinant = m[0] * c00 + m[1] * c01 + m[2] * c02;
-  const Point velocity = (c01 * b[0] + c11 * b[1] + c12 * b[2]) / determinant;
-  const Point bend = 2.0 * (c02 * b[0] + c12 * b[1] + c22 * b[2]) / determinant;
-  const double speed = std::max(1e-9, size_of(velocity));
-  return {origin + (c00 * b[0] + c01 * b[1] + c02 * b[2]) / determinant, velocity / speed,
-          std::abs((std::conj(velocity) * bend).imag()) / (speed * speed * speed)};
+  return sum / kSamples;
 }
 
-struct Tip {
-  Point position;
-  double distance;  // along the vessel, from where the search began
-};
+// The way from the last of these points to the vessel's tip.
+template <class Points>
+std::vector<Point> way_to_tip(Mask mask, const Points& body, Point fallback, double radius) {
+  const int last = body.size() - 1;
+  const int behind = std::max<int>(0, last - 2 * radius - 4);
+  const Point outward = unit(last > 0 ? body[last] - body[behind] : fallback);
+  return follow_to_tip(mask, body[last], outward, radius);
+}
 
-// Follows the middle of the mask to its end: a square tip itself, or the centre of a round one.
-Tip find_tip(Mask mask, Point at, Point outward, double radius, double limit) {
-  constexpr double kAside = 0.65;
-  const auto reach = [&](double aside) {
-    const Point start = at + outward * Point(0, aside * radius);
-    // A ray beside the vessel's wall is only partly covered all the way.
-    return depth(mask, start, outward, limit) / std::max(0.5, coverage(mask, start));
-  };
-  const auto centre = [&] {
-    const Point normal = outward * Point(0, 1);
-    const double off = (depth(mask, at, normal, limit) - depth(mask, at, -normal, limit)) / 2;
-    at += normal * std::clamp(off, -radius / 2, radius / 2);
-  };
-  const double stride = std::max(1.0, radius / 2);
-  double distance = 0;
-  centre();
-  for (Point before = at - 3 * stride * outward; distance < limit && reach(0) > radius + stride;) {
-    at += stride * outward;
-    distance += stride;
-    centre();
-    outward = (at - before) / size_of(at - before);
-    before = at - std::max(2.0, stride) * outward;
+Stretch stretch_from(int entry, Mask mask, const BranchTree& tree, const Junctions& junctions) {
+  constexpr double kHookRadii = 1.5;
+  const Branch& branch = tree.branches[entry / 2];
+  Path path = branch.path;
+  if (entry % 2) std::ranges::reverse(path);
+  const Arm& in = junctions.arms[entry];
+  const Arm& out = junctions.arms[entry ^ 1];
+  const bool starts_at_tip = in.junction == kFreeEnd && !branch.is_ring();
+  const bool ends_at_tip = out.junction == kFreeEnd && !branch.is_ring();
+
+  Stretch stretch;
+  stretch.radius = typical_radius(mask, path);
+  const int last = path.size() - 1;
+  const int hook = std::min<int>(kHookRadii * stretch.radius + 1, last / 3);
+  const int first_kept = starts_at_tip ? hook : in.margin;
+  const int last_kept = last - (ends_at_tip ? hook : out.margin);
+  for (int index = first_kept; index <= last_kept; ++index)
+    stretch.body.push_back(point_at(path[index]));
+
+  const Point chord = point_at(path.back()) - point_at(path.front());
+  if (starts_at_tip) {
+    stretch.lead_in = way_to_tip(mask, std::views::reverse(stretch.body), -chord, stretch.radius);
+    std::ranges::reverse(stretch.lead_in);
+  } else if (in.junction != kFreeEnd) {
+    stretch.lead_in = {junctions.positions[in.junction]};
   }
-  const double middle = reach(0), flanks = (reach(kAside) + reach(-kAside)) / 2;
-  const double rounding = (middle - flanks) / (1 - std::sqrt(1 - kAside * kAside));
-  const double rest = middle - (rounding > radius / 2 ? radius : 0);
-  // The heading lags the bend, so the last stretch is centred too, just short of the tip.
-  const double ahead = std::max(0.0, rest - 2);
-  at += ahead * outward;
-  if (ahead > 0) centre();
-  return {at + outward * (rest - ahead), distance + rest};
+  if (ends_at_tip) {
+    stretch.lead_out = way_to_tip(mask, stretch.body, chord, stretch.radius);
+  } else if (out.junction != kFreeEnd) {
+    stretch.lead_out = {junctions.positions[out.junction]};
+  }
+  return stretch;
+}
+
+// A vessel goes straight across the junctions that it passes. Notes where each stretch lies.
+Polyline join(std::vector<Stretch>& stretches) {
+  for (std::size_t index = 1; index < stretches.size(); ++index) {
+    const Point halfway = (stretches[index - 1].body.back() + stretches[index].body.front()) / 2.0;
+    stretches[index - 1].lead_out = {halfway};
+    stretches[index].lead_in = {};
+  }
+  Polyline line;
+  double reached = 0;
+  for (Stretch& stretch : stretches) {
+    stretch.start = reached;
+    for (const Point point : stretch.lead_in) line.add(point);
+    line.add(stretch.body.front());
+    stretch.body_start = line.length();
+    for (const Point point : stretch.body | std::views::drop(1)) line.add(point);
+    stretch.body_end = line.length();
+    for (const Point point : stretch.lead_out) line.add(point);
+    stretch.end = line.length();
+    reached = stretch.end;
+  }
+  return line;
+}
+
+double width_across(Mask mask, const CurvePoint& point, double radius) {
+  const double limit = 4 * radius + 4;
+  const Point normal = normal_to(point.tangent);
+  const double width = ray_length(mask, point.position, normal, limit) +
+                       ray_length(mask, point.position, -normal, limit);
+  return width > 0 ? width : NAN;
 }
 
 }  // namespace
 
-BranchShape measure_branch(Mask mask, const Branch& branch) {
-  std::span<const Pixel> path = branch.path;
-  const bool is_ring = path.front().y == path.back().y && path.front().x == path.back().x;
-  const bool has_first_tip = branch.from == kFreeEnd && !is_ring;
-  const bool has_last_tip = branch.to == kFreeEnd && !is_ring;
-  double radius = 0;
-  for (int fifth = 1; fifth < 5; ++fifth)
-    radius += clearance(mask, path[path.size() * fifth / 5]) / 4;
+std::vector<Segment> trace_centre_line(Mask mask, const BranchTree& tree,
+                                       const Junctions& junctions, const std::vector<int>& course,
+                                       double diameter) {
+  std::vector<Stretch> stretches;
+  for (const int entry : course) stretches.push_back(stretch_from(entry, mask, tree, junctions));
+  const Polyline line = join(stretches);
+  const SmoothCurve curve(line, kPositionSigma * diameter);
+  const SmoothCurve smoother(line, kCurvatureSigma * diameter);
+  const bool has_curvature = line.length() >= kMinCurvatureLength * kCurvatureSigma * diameter;
 
-  // A skeleton hooks into a corner of a tip, so tips are cut off and then found in the mask.
-  const int hook = std::min<int>(1.5 * radius + 1, (path.size() - 1) / 3);
-  path = path.subspan(has_first_tip * hook, path.size() - (has_first_tip + has_last_tip) * hook);
-  const int last = path.size() - 1;
-  const double sigma = std::max(kMinSigma, 1.5 * radius), limit = 4 * radius + 4;
-  const int pieces = std::ceil(3 * last / sigma);
-  // Across a fork, a ray would run along the other vessel.
-  const auto margin = [&](int junction, Pixel end) {
-    return junction == kFreeEnd ? 0 : 1.5 * clearance(mask, end);
-  };
-  const auto index_of = [&](std::int64_t piece) { return int(piece * last / pieces); };
-  const double middle = index_of(pieces / 2);
-  const double first_clear = std::min(margin(branch.from, path.front()), middle);
-  const double last_clear = std::max(last - margin(branch.to, path.back()), middle);
-
-  std::vector<Fit> line;
-  double length = 0, widths = 0, curvatures = 0;
-  int rays = 0;
-  for (int piece = 0; piece <= pieces; ++piece) {
-    const int index = index_of(piece);
-    const Fit fit = fit_at(path, index, sigma);
-    if (piece > 0) length += size_of(fit.position - line.back().position);
-    line.push_back(fit);
-    curvatures += fit_at(path, index, kCurvatureSigmas * sigma).curvature;
-    if (index < first_clear || index > last_clear) continue;
-    const Point normal = fit.tangent * Point(0, 1), on_path(path[index].x, path[index].y);
-    widths += depth(mask, on_path, normal, limit) + depth(mask, on_path, -normal, limit);
-    ++rays;
+  std::vector<Segment> segments;
+  for (std::size_t index = 0; index < course.size(); ++index) {
+    const int entry = course[index];
+    const Stretch& stretch = stretches[index];
+    Segment segment{junctions.arms[entry].junction,
+                    junctions.arms[entry ^ 1].junction,
+                    tree.branches[entry / 2].is_ring(),
+                    {}};
+    const double length = stretch.end - stretch.start;
+    const int pieces = std::max<int>(2, std::ceil(length / (kPointSpacing * diameter)));
+    const double step = length / pieces;
+    for (int piece = 0; piece <= pieces; ++piece) {
+      const double distance = stretch.start + piece * step;
+      const CurvePoint point = curve.at(distance);
+      // Half a step of slack gives even the shortest body a point.
+      const bool is_in_body = distance >= stretch.body_start - 0.501 * step &&
+                              distance <= stretch.body_end + 0.501 * step;
+      segment.points.push_back({point.position, point.tangent,
+                                has_curvature ? smoother.at(distance).curvature : NAN,
+                                is_in_body ? width_across(mask, point, stretch.radius) : NAN});
+    }
+    segments.push_back(std::move(segment));
   }
-  const double calibre = widths / rays;
-
-  const auto extend = [&](bool has_tip, const Fit& fit, double way) {
-    if (!has_tip) return fit.position;
-    const Tip tip = find_tip(mask, fit.position, way * fit.tangent, calibre / 2, limit);
-    if (tip.distance <= 0) return fit.position;
-    length += tip.distance;
-    return tip.position;
-  };
-  const Point start = extend(has_first_tip, line.front(), -1),
-              end = extend(has_last_tip, line.back(), 1);
-  const double chord = is_ring ? 0 : size_of(end - start);
-  const bool is_loop =
-      chord <= kLoopChord * length || (branch.from == branch.to && branch.from != kFreeEnd);
-  return {start.imag(),
-          start.real(),
-          end.imag(),
-          end.real(),
-          length,
-          chord,
-          calibre,
-          is_loop ? NAN : std::max(1.0, length / chord),
-          last < 2 * kCurvatureSigmas * sigma ? NAN : curvatures / line.size()};
+  return segments;
 }
 
 }  // namespace rf

@@ -1,19 +1,26 @@
-// The geometry of one branch, on a smoothed centre line. Lengths are in pixels.
+// The centre line of one vessel, through all its junctions. Lengths are in pixels.
 #pragma once
 
-#include "vessels/graph.hpp"
+#include "vessels/junctions.hpp"
 
 namespace rf {
 
-// What is undefined is NaN.
-struct BranchShape {
-  double start_y, start_x, end_y, end_x;
-  double length, chord;
-  double calibre;     // the mean width of the mask across the line
-  double tortuosity;  // length over chord
-  double curvature;   // the mean of its size
+struct CentrePoint {
+  Point position, tangent;
+  double curvature;  // NaN on a vessel that is too short to tell
+  double width;      // the mask's; NaN in junctions and tips
 };
 
-BranchShape measure_branch(Mask mask, const Branch& branch);
+// A stretch between junctions or ends. Its points are evenly spaced, and include both ends.
+struct Segment {
+  int from, to;  // junction numbers, or kFreeEnd
+  bool is_ring;
+  std::vector<CentrePoint> points;
+};
+
+// `course` has the arm by which the vessel enters each of its branches, in order.
+std::vector<Segment> trace_centre_line(Mask mask, const BranchTree& tree,
+                                       const Junctions& junctions, const std::vector<int>& course,
+                                       double diameter);
 
 }  // namespace rf

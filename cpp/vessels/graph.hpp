@@ -1,30 +1,19 @@
-// A vessel mask as a graph of ordered paths along its skeleton.
+// A vessel mask as a graph.
 #pragma once
 
-#include <vector>
-
-#include "base/image.hpp"
+#include "vessels/centreline.hpp"
 
 namespace rf {
 
-constexpr int kFreeEnd = -1;
-
-struct Branch {
-  std::vector<Pixel> path;
-  int from, to;  // junction numbers, or kFreeEnd. A ring has neither: its path ends where it began.
-  bool is_link;  // lies within one junction, as between the two forks of a crossing
-};
+using Vessel = std::vector<Segment>;  // each begins where the one before it ends
 
 struct VesselGraph {
-  std::vector<Branch> branches;
-  int junctions, end_points;
+  std::vector<Vessel> vessels;
+  std::vector<Point> junctions;
 };
 
-// Spurs that hardly leave their vessel are pruned, and forks whose inscribed discs overlap are one
-// junction. A speck that thins to one pixel has no branch.
-VesselGraph trace_vessels(Mask mask);
-
-// From a pixel's centre to the nearest one outside the mask or the frame.
-double clearance(Mask mask, Pixel pixel);
+// Only what lies in `frame` counts, and positions count from its corner.
+// Sizes follow `diameter`, the field's. The result does not depend on `threads`.
+VesselGraph trace_vessels(Mask mask, Box frame, double diameter, int threads);
 
 }  // namespace rf

@@ -17,6 +17,7 @@ from retina_filters.filters.line_detector import continual_line_response
 from retina_filters.filters.matched import gabor_bank, gaussian_bank, line_bank
 from retina_filters.filters.top_hat import top_hat
 from retina_filters.measurement.examine import Eye, examine
+from retina_filters.measurement.graph import VesselGraph
 from retina_filters.measurement.traits import Measurements, measure
 from retina_filters.models.loading import load_model
 from retina_filters.photograph.drawing import overlay
@@ -51,6 +52,7 @@ __all__ = [
     "Stopped",
     "Svm",
     "UNet",
+    "VesselGraph",
     "build_info",
     "cal",
     "clahe",

@@ -8,6 +8,7 @@ from retina_filters.base.image_rule import Photograph
 
 _Mask: TypeAlias = NDArray[np.bool_]
 _Bytes: TypeAlias = NDArray[np.uint8]
+_Table: TypeAlias = NDArray[np.void]
 _Floats: TypeAlias = NDArray[np.float32]
 _Fov: TypeAlias = tuple[_Mask, tuple[float, float], float, Literal["ok", "no_border", "doubtful"]]
 
@@ -103,4 +104,16 @@ def continual_line_response(grey: _Bytes, lines: NDArray[np.int32], threads: int
 def look_up(
     table: _Floats, reach: float, first: _Floats, second: _Floats, threads: int, /
 ) -> _Floats: ...
-def measure_vessels(mask: _Mask, /) -> tuple[NDArray[np.float64], float, int, int]: ...
+def trace_vessels(
+    mask: _Mask, frame: Box, diameter: float, threads: int, /
+) -> tuple[_Table, _Table, _Table]: ...
+def fit_widths(
+    photo: Photograph,
+    vessels: _Mask,
+    fov: _Mask,
+    sites: NDArray[np.float64],
+    length: float,
+    fits_blur: bool,
+    threads: int,
+    /,
+) -> _Table: ...

@@ -16,12 +16,12 @@ from retina_filters.files.write import encode_image
 from retina_filters.filters.enhance import enhance
 from retina_filters.measurement.columns import PIXEL_SIZE, SIDE, TRAIT_COLUMNS, values_of
 from retina_filters.measurement.examine import describe
-from retina_filters.measurement.traits import SEGMENT_COLUMNS
+from retina_filters.measurement.graph import SEGMENT_TABLE, segment_rows
 from retina_filters.photograph.drawing import preview
 from retina_filters.photograph.quality import assess
 
 # Without a photograph, these would describe the frame and not the eye.
-NEED_THE_FIELD = ("density", "length_density_per_px", "fractal_dimension", "fov_diameter_px")
+NEED_THE_FIELD = ("density", "fractal_dimension", "fov_diameter_px")
 
 
 class Product(NamedTuple):
@@ -118,11 +118,7 @@ def probability(subject: Subject) -> Product:
 
 def segments(subject: Subject) -> Product:
     found = subject.measurements
-    rows = [
-        dict(zip(SEGMENT_COLUMNS, row, strict=True))
-        for row in (found.segments.tolist() if found else ())
-    ]
-    return Product(file=encode_table(rows, SEGMENT_COLUMNS))
+    return Product(file=encode_table(segment_rows(found.graph) if found else [], SEGMENT_TABLE))
 
 
 def enhanced(subject: Subject) -> Product:

@@ -100,7 +100,7 @@ class Subject:
     @functools.cached_property
     def measurements(self) -> Measurements | None:
         if self.is_mask_alone:
-            return measure(self.mask, fov=None)
+            return measure(self.mask, fov=None, threads=self.threads)
         return measure_if_sound(self.photo, self.found, None, self.threads)
 
     def _read_mask(self, path: Path) -> Mask:

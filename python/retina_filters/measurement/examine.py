@@ -106,7 +106,9 @@ def measure_if_sound(
     """A picture that cannot be measured gets no numbers."""
     if found.quality.reason:
         return None
-    return measure(found.mask, fov=found.fov, pixel_size_um=pixel_size_um)
+    return measure(
+        found.mask, fov=found.fov, img=photo.pixels, pixel_size_um=pixel_size_um, threads=threads
+    )
 
 
 def describe(rating: Quality, flags: frozenset[str], shape: tuple[int, ...]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Measurements of a vessel mask."""
+"""An eye's traits, from a vessel mask and its photograph."""
 
 import math
 from collections.abc import Mapping
@@ -7,22 +7,20 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from retina_filters import _core
-from retina_filters.base.arrays import Array
 from retina_filters.base.checks import check_float
 from retina_filters.base.column import column
-from retina_filters.base.image_rule import as_mask
+from retina_filters.base.image_rule import as_mask, as_photograph
+from retina_filters.base.threads import thread_count
 from retina_filters.measurement.fractal import fractal_dimension
+from retina_filters.measurement.graph import VesselGraph, trace, working_diameter
+from retina_filters.measurement.summaries import calibre, tortuosity_and_curvature
 from retina_filters.photograph.extent import extent_of
 from retina_filters.photograph.fov import FovLike, fov_mask
 
 # Raise this when a trait's definition changes, and give that trait's column the new `since`.
 # Result folders then measure their masks again.
-TRAITS_VERSION = 1
-SEGMENT_COLUMNS = (
-    *("start_row", "start_column", "end_row", "end_column"),
-    *("length_px", "chord_px", "calibre_px", "tortuosity", "curvature_per_px"),
-)
+TRAITS_VERSION = 2
+MIN_JUNCTION_DEGREE = 3
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,41 +31,54 @@ class Measurements:
     ----------
     density : float
         The share of the field of view that is vessel.
-    length_px, length_density_per_px : float
-        The centre lines' length, and that over the field's area.
     fractal_dimension : float
-        By counting boxes of 1/8 to 1/128 of the field's diameter.
-    calibre_px, tortuosity, curvature_per_px : float
-        Full width, arc over chord, and mean absolute curvature: means over the segments,
-        weighted by their length.
-    junctions, end_points : int
+        The information dimension, over boxes of 1/4 to 1/128 of the field's diameter.
+    calibre_px : float
+        The full width of the major vessels.
+    width_source : {"photograph", "mask"}
+    tortuosity, curvature_per_px : float
+        Arc over chord, for arcs of 6% of the field's diameter, and the absolute curvature:
+        interquartile means along the wider vessels.
     fov_diameter_px : int
         Divide by this to compare lengths between cameras of one angle of view.
-    segments : structured array
-        One row for each stretch between junctions or ends. `pandas.DataFrame` takes it.
-    calibre_um, length_mm, length_density_per_mm, curvature_per_mm : float
+    graph : VesselGraph
+        The points, segments and junctions behind these traits. `segments` is its table of those.
+    length_px, length_density_per_px, junctions, end_points
+        The centre lines' length, that over the field's area, and two counts. They follow how many
+        thin vessels the photograph shows, so a cohort's table leaves them out.
+    calibre_um, curvature_per_mm, length_mm, length_density_per_mm : float
         NaN unless a pixel size was given.
     """
 
     density: float = column("", "The share of the field of view that is vessel")
-    length_px: float = column("px", "The length of all centre lines")
-    length_density_per_px: float = column("1/px", "That length over the field's area")
-    fractal_dimension: float = column("", "The box-counting dimension of the mask")
-    calibre_px: float = column("px", "The vessels' mean full width")
-    tortuosity: float = column("", "The segments' mean arc over chord")
-    curvature_per_px: float = column("1/px", "The segments' mean absolute curvature")
-    junctions: int = column("", "Forks and crossings")
-    end_points: int = column("", "Free ends")
+    fractal_dimension: float = column("", "The information dimension of the mask", since=2)
+    calibre_px: float = column("px", "The full width of the major vessels", since=2)
+    width_source: str = column("", "Where widths were measured: `photograph` or `mask`", since=2)
+    tortuosity: float = column("", "Typical arc over chord, for arcs of 6% of the field", since=2)
+    curvature_per_px: float = column("1/px", "Typical absolute curvature", since=2)
     fov_diameter_px: int = column("px", "The longer side of the field's bounding box")
-    segments: NDArray[np.void] = field(repr=False)
-    calibre_um: float = column("µm", "`calibre_px` on the retina")
-    length_mm: float = column("mm", "`length_px` on the retina")
-    length_density_per_mm: float = column("1/mm", "`length_density_per_px` on the retina")
-    curvature_per_mm: float = column("1/mm", "`curvature_per_px` on the retina")
+    calibre_um: float = column("µm", "`calibre_px` on the retina", since=2)
+    curvature_per_mm: float = column("1/mm", "`curvature_per_px` on the retina", since=2)
+    graph: VesselGraph = field(repr=False)
+    length_px: float
+    length_density_per_px: float
+    length_mm: float
+    length_density_per_mm: float
+    junctions: int
+    end_points: int
+
+    @property
+    def segments(self) -> NDArray[np.void]:
+        return self.graph.segments
 
 
 def measure(
-    mask: ArrayLike, *, fov: FovLike | None, pixel_size_um: float | None = None
+    mask: ArrayLike,
+    *,
+    fov: FovLike | None,
+    img: ArrayLike | None = None,
+    pixel_size_um: float | None = None,
+    threads: int | None = None,
 ) -> Measurements:
     """Measure the vessels of a mask from any source.
 
@@ -76,53 +87,60 @@ def measure(
     mask : (H, W) mask
     fov : (H, W) mask, FieldOfView or None
         Only this region counts. It has no default: the whole frame (None) lowers the densities.
+    img : (H, W), (H, W, 3) or (H, W, 4) array, optional
+        The photograph, in which widths are then measured. Without it they are the mask's, which
+        depend on whoever drew it.
     pixel_size_um : float, optional
         The side of a pixel on the retina. It is never guessed.
+    threads : int, optional
+
+    Returns
+    -------
+    Measurements
     """
-    vessels = as_mask(mask)
+    threads = thread_count(threads)
+    photo = None if img is None else as_photograph(img)
+    vessels = as_mask(mask, "mask", None if photo is None else photo.shape)
     region = np.ones(vessels.shape, bool) if fov is None else fov_mask(fov, vessels.shape)
+    vessels = vessels & region
     extent = extent_of(region)
-    box, area = extent.box, extent.area
-    vessels = vessels[box.slices] & region[box.slices]
-    rows, links, junctions, end_points = _core.measure_vessels(vessels)
-    rows[:, :4] += (box.top, box.left) * 2
-    segments = rows.view([(name, np.float64) for name in SEGMENT_COLUMNS])[:, 0]
-    length = float(segments["length_px"].sum()) + links
+    diameter = working_diameter(extent)
+    graph = trace(vessels, region, extent, photo, threads)
+    length = float(graph.segments["length_px"].sum())
+    tortuosity, curvature = tortuosity_and_curvature(graph.points, diameter)
     in_pixels = {
+        "calibre_px": calibre(graph.points, diameter),
+        "curvature_per_px": curvature,
         "length_px": length,
-        "length_density_per_px": length / area,
-        **{name: _mean_by_length(segments, name) for name in SEGMENT_COLUMNS[-3:]},
+        "length_density_per_px": length / extent.area,
     }
     return Measurements(
-        density=int(np.count_nonzero(vessels)) / area,
-        fractal_dimension=fractal_dimension(vessels),
-        junctions=junctions,
-        end_points=end_points,
+        density=int(np.count_nonzero(vessels)) / extent.area,
+        fractal_dimension=fractal_dimension(vessels[extent.box.slices]),
+        width_source=graph.width_source,
+        tortuosity=tortuosity,
         fov_diameter_px=extent.diameter,
-        segments=segments,
+        graph=graph,
+        junctions=int(np.count_nonzero(graph.junctions["degree"] >= MIN_JUNCTION_DEGREE)),
+        end_points=graph.end_points,
         **in_pixels,
         **in_metric_units(in_pixels, pixel_size_um),
     )
 
 
 def in_metric_units(values: Mapping[str, float], pixel_size_um: float | None) -> dict[str, float]:
-    """The metric columns, from those in pixels alone. They are NaN without a pixel size."""
+    """The metric twin of each of these values that has one. They are NaN without a pixel size."""
     micrometres = math.nan if pixel_size_um is None else check_pixel_size(pixel_size_um)
     millimetres = micrometres / 1000
-    return {
-        "calibre_um": values["calibre_px"] * micrometres,
-        "length_mm": values["length_px"] * millimetres,
-        "length_density_per_mm": values["length_density_per_px"] / millimetres,
-        "curvature_per_mm": values["curvature_per_px"] / millimetres,
+    twins = {
+        "calibre_px": ("calibre_um", micrometres),
+        "curvature_per_px": ("curvature_per_mm", 1 / millimetres),
+        "length_px": ("length_mm", millimetres),
+        "length_density_per_px": ("length_density_per_mm", 1 / millimetres),
     }
+    return {twin: values[name] * factor for name, (twin, factor) in twins.items() if name in values}
 
 
 def check_pixel_size(pixel_size_um: float) -> float:
     """The lower limit catches a size given in millimetres."""
     return check_float("pixel_size_um", pixel_size_um, 0.1, 1000)
-
-
-def _mean_by_length(segments: Array, name: str) -> float:
-    defined = segments[~np.isnan(segments[name])]
-    total = defined["length_px"].sum()
-    return float((defined[name] * defined["length_px"]).sum() / total) if total else math.nan
