@@ -55,7 +55,8 @@ def test_publishers_layouts(tmp_path, name):
 
 
 def test_stare_masks_numbered_by_rank(tmp_path):
-    make(tmp_path, *LAYOUTS["STARE"], "fov/im0006.gif")
+    make(tmp_path, *LAYOUTS["STARE"])
+    make(tmp_path, "fov/im0006.gif", pixels=LABEL | 255)
     assert load_dataset(tmp_path)[0].fov.name == "im0006.gif"
 
 
@@ -69,7 +70,7 @@ def test_drive_without_test_labels(tmp_path):
 def test_every_fault_is_named(tmp_path):
     make(tmp_path, *(f"images/{name}.png" for name in "abcde"), "labels/a.png", "labels/d.png")
     make(tmp_path, "labels/b.png", pixels=LABEL[1:])
-    make(tmp_path, "labels/e.png", pixels=~LABEL)
+    make(tmp_path, "labels/e.png", pixels=LABEL | 255)
     (tmp_path / "images/d.png").write_bytes(b"")
     with pytest.raises(DatasetError) as caught:
         load_dataset(tmp_path)

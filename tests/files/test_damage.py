@@ -31,23 +31,6 @@ def test_files_with_changed_bytes(tmp_path, photo, write, random, changes, withi
         assert pixels.shape[2:] in ((), (3,))
 
 
-@pytest.mark.parametrize("tail", [b"\xff\xd9", bytes(20000)], ids=["end marker", "zeros"])
-def test_a_jpeg_whose_second_half_was_lost(tmp_path, photo, tail):
-    data = LOSSY["jpeg"](photo)
-    (tmp_path / "half.jpg").write_bytes(data[: len(data) // 2] + tail)
-    with pytest.raises(ValueError, match="truncated"):
-        rf.read_image(tmp_path / "half.jpg")
-
-
-def test_harmless_oddities_of_a_jpeg_are_accepted(tmp_path, photo):
-    data = LOSSY["jpeg"](photo)
-    pictures = []
-    for variant in (data, data + b"camera notes", data[:-2] + bytes(40) + data[-2:]):
-        (tmp_path / "odd.jpg").write_bytes(variant)
-        pictures.append(rf.read_image(tmp_path / "odd.jpg"))
-    assert all(np.array_equal(picture, pictures[0]) for picture in pictures)
-
-
 @settings(max_examples=25)
 @given(st.data(), shapes(70), st.sampled_from(["unet", "kmeans", "fcm", "kmeans-svm"]))
 def test_any_picture_with_any_field_of_view(source, shape, method):

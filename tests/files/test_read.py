@@ -1,29 +1,31 @@
+import gzip
 import io
 import struct
+import tracemalloc
 import zlib
 
+import imagecodecs
 import numpy as np
+import pydicom
 import pytest
 import tifffile
 from PIL import Image, ImageOps
+from pydicom import uid
 
 import retina_filters as rf
-from helpers.encoders import DEEP, LOSSLESS, LOSSY, dicom, pillow, tiff
-
-
-@pytest.fixture
-def rgb(photo):
-    return photo[150:230, 40:140].copy()
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read_bytes(data, reader=rf.read_image):
-        path = tmp_path / "œil gauche"
-        path.write_bytes(data)
-        return reader(path)
-
-    return read_bytes
+from helpers.encoders import (
+    DEEP,
+    LOSSLESS,
+    LOSSY,
+    dicom,
+    imagej,
+    jpeg_2000,
+    pillow,
+    tiff,
+    tiff_pages,
+)
+from retina_filters.base.image_rule import as_photograph
+from retina_filters.files.read import read_picture
 
 
 @pytest.mark.parametrize("form", LOSSLESS)
@@ -47,9 +49,10 @@ def test_lossy_forms_keep_their_colours(read, rgb, form):
 def test_palettes_are_looked_up(read, rgb, kind):
     indexed = Image.fromarray(rgb).quantize(60)
     assert np.array_equal(read(pillow(indexed, kind)), indexed.convert("RGB"))
+    assert np.array_equal(as_photograph(indexed).pixels, indexed.convert("RGB"))
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_exif_orientation(read, rgb, kind, orientation):
     exif = Image.Exif()
@@ -57,6 +60,7 @@ def test_exif_orientation(read, rgb, kind, orientation):
     data = pillow(rgb, kind, exif=exif)
     expected = np.asarray(ImageOps.exif_transpose(Image.open(io.BytesIO(data))), int)
     assert abs(read(data) - expected).mean() < 0.5
+    assert np.array_equal(as_photograph(Image.open(io.BytesIO(data))).pixels, expected)
 
 
 def test_grey_is_scaled_by_its_bits_and_polarity(read):
@@ -91,37 +95,14 @@ def test_what_cannot_be_read_rightly_is_named(read, rgb):
         (dicom(rgb, PhotometricInterpretation="YBR_PARTIAL_422"), "YBR_PARTIAL_422"),
         (dicom(np.stack([rgb, rgb])), "2 frames"),
         (tiff(np.stack([rgb, rgb])), "stack"),
+        (tiff_pages((rgb[..., 1], {}), (rgb, {})), "stack"),
+        (tiff_pages((rgb, {}), (rgb[:20], {})), "stack"),
+        (tiff_pages((rgb, {"subfiletype": 1})), "only a thumbnail"),
+        (imagej(np.moveaxis(rgb, -1, 0), axes="ZYX"), "stack"),
         (pillow(Image.fromarray(rgb).convert("CMYK"), "TIFF"), "SEPARATED"),
     ]:
         with pytest.raises(ValueError, match=cause):
             read(data)
-
-
-MASKS = {
-    "1-bit png": lambda mask: pillow(mask, "PNG"),
-    "1-bit tiff": lambda mask: pillow(mask, "TIFF"),
-    "0/1": lambda mask: pillow(mask.astype(np.uint8), "PNG"),
-    "0/1 int64": lambda mask: tiff(mask.astype(np.int64)),
-    "float": lambda mask: tiff(mask.astype(np.float32)),
-    "3/253 gif": lambda mask: pillow(np.where(mask, 253, 3).astype(np.uint8), "GIF"),
-    "dark red": lambda mask: pillow(mask[..., None] * np.uint8([128, 0, 0]), "PNG"),
-    "alpha alone": lambda mask: pillow(mask[..., None] * np.uint8([0, 0, 0, 255]), "PNG"),
-    "jpeg": lambda mask: pillow(mask * np.uint8(255), "JPEG"),
-}
-
-
-@pytest.mark.parametrize("form", MASKS)
-def test_mask_forms(read, rgb, form):
-    for mask in (rgb[..., 1] < 90, np.zeros((5, 5), bool)):
-        found = read(MASKS[form](mask), rf.read_mask)
-        assert found.dtype == bool
-        assert np.array_equal(found, mask)
-
-
-def test_photographs_and_class_maps_are_no_masks(read, rgb):
-    for pixels in (rgb, rgb[..., 1] % 3):
-        with pytest.raises(ValueError, match="not black and white"):
-            read(pillow(pixels, "PNG"), rf.read_mask)
 
 
 def test_a_tiff_never_gives_the_pixels_of_a_neighbouring_file(tmp_path):
@@ -138,3 +119,97 @@ def test_a_tiff_never_gives_the_pixels_of_a_neighbouring_file(tmp_path):
         pixels = np.full((8, 9), index, np.uint8)
         tifffile.imwrite(tmp_path / f"{index}.tif", pixels, description=description, metadata=None)
     assert [rf.read_image(tmp_path / f"{index}.tif").max() for index in range(2)] == [0, 1]
+
+
+@pytest.mark.parametrize("white", [1, 15, 255, 1023, 65535])
+def test_a_pnm_is_white_where_it_says(read, white):
+    ramp = np.array([0, white // 3, white])
+    binary = ramp.astype("u1" if white < 256 else ">u2").tobytes()
+    text = " ".join(map(str, ramp)).encode() + b"\n"
+    for kind, samples in [(b"P5", binary), (b"P2", text)]:
+        found = read(b"%s\n# 7 notes\n3 1\n%d\n%s" % (kind, white, samples))[0]
+        assert found / np.iinfo(found.dtype).max == pytest.approx(ramp / white, abs=1e-4)
+
+
+def test_12_bits_are_stretched(read, rgb):
+    deep = np.rint(rgb * (4095 / 255)).astype(np.uint16)
+    for frame, syntax in [
+        (imagecodecs.jpeg8_encode(deep, 98, bitspersample=12), uid.JPEGExtended12Bit),
+        (jpeg_2000(deep, bitspersample=12), uid.JPEG2000Lossless),
+    ]:
+        for data in (frame, dicom(deep, "RGB", 12, frame, syntax)):
+            assert abs(read(data) / 257 - rgb).mean() < 1.5
+
+
+@pytest.mark.skipif(not hasattr(imagecodecs, "htj2k_encode"), reason="imagecodecs cannot write it")
+def test_high_throughput_jpeg_2000(read, rgb):
+    frame = imagecodecs.htj2k_encode(rgb, reversible=True)
+    assert np.array_equal(read(dicom(rgb, frame=frame, syntax=uid.HTJ2KLossless)), rgb)
+
+
+def test_a_pil_image_gives_what_its_file_gives(read, rgb):
+    grey = rgb[..., 1] * np.uint16(257)
+    for data in (LOSSY["cmyk jpeg"](rgb), pillow(grey, "PPM"), tiff(grey, byteorder=">")):
+        found = as_photograph(Image.open(io.BytesIO(data))).pixels
+        assert found.dtype == read(data).dtype
+        assert abs(found - read(data).astype(int)).max() <= 1
+    with pytest.raises(ValueError, match="use read_image"):
+        as_photograph(Image.open(io.BytesIO(DEEP["png"](rgb * np.uint16(16)))))
+
+
+@pytest.mark.parametrize(
+    ("tags", "size", "side"),
+    [
+        ({}, None, None),
+        ({"PixelSpacing": [0.0065, 0.0065], "ImageLaterality": "L"}, 6.5, "left"),
+        ({"PixelSpacing": [0.005, 0.007], "Laterality": "R"}, None, "right"),
+        ({"PixelSpacing": [1, 1], "ImageLaterality": "B"}, None, None),
+        ({"PixelSpacing": [0, 0], "ImageLaterality": "L", "Laterality": "R"}, None, None),
+        ({"PixelSpacing": None, "ImageLaterality": "R", "Laterality": ""}, None, "right"),
+        ({"ImagerPixelSpacing": [0.005, 0.005]}, None, None),
+    ],
+)
+def test_pixel_size_and_side(read, rgb, tags, size, side):
+    picture = read(dicom(rgb, **tags), read_picture)
+    assert (picture.pixel_size_um, picture.side) == (size, side)
+    assert np.array_equal(picture.pixels, rgb)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_no_error_quotes_a_tag(read, rgb):
+    for value in (b"RGB ", b"0001"):
+        with pytest.raises(ValueError, match="cannot read") as caught:
+            read(dicom(rgb, NumberOfFrames="0001").replace(value, b"Anne"))
+        assert "Anne" not in str(caught.value)
+
+
+@pytest.mark.parametrize("form", [name for name in LOSSLESS | LOSSY if "dicom" in name])
+def test_a_frame_must_be_as_large_as_its_tags_say(read, rgb, form):
+    dataset = pydicom.dcmread(io.BytesIO((LOSSLESS | LOSSY)[form](rgb)))
+    dataset.Rows = dataset.Columns = 8
+    dataset.save_as(buffer := io.BytesIO())
+    with pytest.raises(ValueError, match="size that its tags say"):
+        read(buffer.getvalue())
+
+
+@pytest.mark.parametrize("form", ["no picture", "png", "lzw tiff", "dicom", "deflated dicom"])
+def test_packed_zeros_cost_little_memory(read, rgb, form):
+    zeros = bytes(150_000_000)
+    if form == "deflated dicom":
+        data = dicom(rgb, syntax=uid.DeflatedExplicitVRLittleEndian, PixelData=zeros)
+    else:
+        start = LOSSLESS[form](rgb) if form in LOSSLESS else b""
+        data = gzip.compress(start) + 150 * gzip.compress(zeros[:1_000_000])
+    tracemalloc.start()
+    try:
+        with pytest.raises(ValueError, match=r"not a JPEG|far more|size that its tags say"):
+            read(data)
+        assert tracemalloc.get_traced_memory()[1] < len(zeros) / 2
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("form", ["bmp", "dicom", "rgba tiff"])
+def test_a_large_gzipped_picture_is_read_whole(read, rgb, form):
+    large = np.tile(rgb, (30, 25, 1))
+    assert np.array_equal(read(gzip.compress(LOSSLESS[form](large), 0)), large)

@@ -1,5 +1,6 @@
 """The image rule: which arrays are pictures and masks, and what their values mean."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,10 +8,13 @@ from numpy.typing import ArrayLike
 
 from retina_filters import _core
 from retina_filters.base.arrays import Array, Mask
+from retina_filters.base.marks import hull_of, marks_of, marks_or_map_of
+from retina_filters.base.pillow import is_pil_image, pixels_of
 
 MAX_PIXELS = 150_000_000
 MAX_SIDE = 65_535
-MAX_VESSEL_SHARE = 0.5
+MAX_VESSEL_SHARE = 0.5  # of the field
+MIN_FILLED_FIELD_SHARE = 0.3  # of the frame
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ def as_grey(image: ArrayLike, name: str = "gray") -> Array:
 
 def as_mask(mask: ArrayLike, name: str = "mask", shape: tuple[int, ...] | None = None) -> Mask:
     """Check a mask: bool, or 0 and one other value. Anything else needs a threshold."""
-    values = as_plane(mask, name, shape)
+    values = as_plane(_drawn(name, mask, marks_of), name, shape)
     if values.dtype == np.bool_:
         return np.ascontiguousarray(values)
     inside: Mask = np.ascontiguousarray(values != 0)
@@ -68,9 +72,15 @@ def as_mask(mask: ArrayLike, name: str = "mask", shape: tuple[int, ...] | None =
 
 
 def check_vessel_mask(mask: Mask, inside: Mask | None, name: str) -> None:
-    """Refuse a mask that covers most of the field `inside`, or of the frame if that is None."""
-    covered = np.count_nonzero(mask if inside is None else mask & inside)
-    field = mask.size if inside is None else np.count_nonzero(inside)
+    """Refuse a mask that covers most of the field `inside`.
+
+    Where that is None, the field is the hull of a mask that is large enough to be one.
+    """
+    if inside is None:
+        if np.count_nonzero(mask) < MIN_FILLED_FIELD_SHARE * mask.size:
+            return
+        inside = hull_of(mask)
+    covered, field = np.count_nonzero(mask & inside), np.count_nonzero(inside)
     if covered > MAX_VESSEL_SHARE * field:
         raise ValueError(
             f"{name} covers most of the field ({covered / field:.0%}), so it is no vessel mask. "
@@ -80,7 +90,7 @@ def check_vessel_mask(mask: Mask, inside: Mask | None, name: str) -> None:
 
 def as_plane(array: ArrayLike, name: str, shape: tuple[int, ...] | None = None) -> Array:
     """Check that an array is a plane of numbers, of the given shape if there is one."""
-    values = _as_array(name, array)
+    values = _as_array(name, _drawn(name, array, marks_or_map_of))
     if values.ndim == 3 and values.shape[2] == 1:
         values = values[..., 0]
     if values.ndim != 2 or (shape is not None and values.shape != shape):
@@ -89,7 +99,20 @@ def as_plane(array: ArrayLike, name: str, shape: tuple[int, ...] | None = None) 
     return values
 
 
-def _as_array(name: str, array: ArrayLike) -> Array:
+def _drawn(name: str, array: ArrayLike, interpret: Callable[[Array], Array]) -> ArrayLike:
+    """A PIL image is read as its file is. An array has no palette and no ground to tell."""
+    if not is_pil_image(array):
+        return array
+    try:
+        return interpret(_as_array(name, array))
+    except ValueError as error:
+        raise ValueError(f"{name} must be a mask: {error}") from error
+
+
+def _as_array(name: str, array: object) -> Array:
+    if is_pil_image(array):
+        check_size(name, array.height, array.width)
+        array = pixels_of(array)
     values = np.asarray(array)
     if values.dtype.kind not in "buif":
         received = f"dtype {values.dtype}" if values.ndim else type(array).__name__

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from retina_filters.base.arrays import Array, Mask
-from retina_filters.base.image_rule import as_photograph
+from retina_filters.base.image_rule import as_photograph, check_vessel_mask
 from retina_filters.base.parallel import work_through
 from retina_filters.files.masks import read_mask
 from retina_filters.files.read import read_image
@@ -61,8 +61,9 @@ class Sample:
         fov = read_same_size(read_mask, self.fov, shape) if self.fov else None
         if fov is not None and not fov.any():
             raise ValueError(f"{self.fov} is an empty field of view")
-        if label.mean() > 0.5:
-            raise ValueError(f"{self.label} is mostly white; vessels must be white on black")
+        if not (label if fov is None else label & fov).any():
+            raise ValueError(f"{self.label} is blank: it marks no vessel in the field of view")
+        check_vessel_mask(label, fov, str(self.label))
         return img, label, fov
 
 

@@ -1,38 +1,38 @@
 """Files to masks and probability maps."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
-
-import numpy as np
 
 from retina_filters.base.arrays import Array, Mask
 from retina_filters.base.image_rule import check_vessel_mask
-from retina_filters.files.read import decode_file, split_alpha
+from retina_filters.base.marks import levels_of, marks_of, marks_or_map_of
+from retina_filters.files.read import decode_file
 
 
 def read_mask(path: str | os.PathLike[str]) -> Mask:
-    """Read a black-and-white picture as an (H, W) bool array, True where it is bright.
+    """Read a picture of vessels, of a field of view or of a disc.
 
-    It may be 1-bit, 0/1, 0/255, palette, colour on black, transparent around the marks, or JPEG.
-    A photograph, or a map of several classes, is refused.
+    It may be 1-bit, 0/1, 0/255, palette, coloured, transparent around the marks, or JPEG. The
+    marks are what is bright, unless white lies around dark lines or around a dark field of view.
+    Every class of a colour map counts, but for a filled disc among vessels.
+
+    Parameters
+    ----------
+    path : str or path
+        Any file that `read_image` reads.
+
+    Returns
+    -------
+    (H, W) bool array
+        True on the marks.
+
+    Raises
+    ------
+    ValueError
+        For a photograph, and for greys that may be classes.
     """
-    levels = read_levels(path)
-    low, high = levels.min().item(), levels.max().item()
-    white = 1 if levels.dtype.kind == "f" else np.iinfo(levels.dtype).max
-    if low == high:
-        return np.full(levels.shape, high == 1 or high > white / 2)
-    mask: Mask = levels > (low + high) / 2
-    if np.count_nonzero(levels == low) + np.count_nonzero(levels == high) == levels.size:
-        return mask
-    # JPEG and resampling leave greys, but only along the edges of the marks.
-    margin = (high - low) / 8
-    greys = np.count_nonzero((levels > low + margin) & (levels < high - margin))
-    if not (high > white / 4 and greys <= min(1.5 * np.count_nonzero(mask), 0.15 * mask.size)):
-        raise ValueError(
-            f"cannot read {path} as a mask: it is not black and white, "
-            f"but holds several levels from {low} to {high}"
-        )
-    return mask
+    return _read(path, marks_of)
 
 
 def read_vessel_mask(path: str | os.PathLike[str]) -> Mask:
@@ -42,20 +42,21 @@ def read_vessel_mask(path: str | os.PathLike[str]) -> Mask:
     return mask
 
 
-def read_levels(path: str | os.PathLike[str]) -> Array:
-    """One plane from a mask or a map: its brightest channel, dimmed where it is transparent."""
-    colours, alpha = split_alpha(decode_file(path).pixels)
-    if colours.ndim == 3:
-        colours = np.maximum(np.maximum(colours[..., 0], colours[..., 1]), colours[..., 2])
-    if alpha is None or alpha.min() == alpha.max():
-        return colours
-    if colours.min() == colours.max():
-        return alpha
-    return np.asarray(colours * (alpha / alpha.max()), colours.dtype)
-
-
 def read_mask_or_map(path: Path) -> Array:
-    """A picture with two levels is a mask, whichever they are. Any other is a map."""
-    levels = read_levels(path)
-    is_extreme = (levels == levels.min()) | (levels == levels.max())
-    return read_mask(path) if levels.dtype.kind != "f" and is_extreme.all() else levels
+    """Vessels as a mask, or as one plane of many levels."""
+    values = _read(path, marks_or_map_of)
+    if values.dtype == bool:
+        check_vessel_mask(values, None, str(path))
+    return values
+
+
+def read_levels(path: str | os.PathLike[str]) -> Array:
+    return _read(path, levels_of)
+
+
+def _read(path: str | os.PathLike[str], interpret: Callable[[Array], Array]) -> Array:
+    pixels = decode_file(path).pixels
+    try:
+        return interpret(pixels)
+    except ValueError as error:
+        raise ValueError(f"cannot read {path} as a mask: {error}") from error

@@ -1,25 +1,43 @@
 """Files to arrays. The format is told from the content, never from the name."""
 
+import importlib
 import io
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Protocol, cast
 
 import numpy as np
 
 from retina_filters.base.arrays import Array
 from retina_filters.base.image_rule import MAX_PIXELS
+from retina_filters.base.marks import split_alpha
 from retina_filters.files.formats.picture import Picture
+from retina_filters.files.formats.samples import HEADER_BYTES, max_file_bytes
 
 MAX_FILE_BYTES = 16 * MAX_PIXELS
 TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+JPEG_2000_SIGNATURES = (b"\0\0\0\x0cjP  ", b"\xff\x4f\xff\x51")
+GZIP_SIGNATURE = b"\x1f\x8b"
+
+
+class Decoder(Protocol):
+    """A module of `formats`."""
+
+    def size(self, stream: BinaryIO) -> tuple[int, int]: ...
+
+    def decode(self, stream: BinaryIO) -> Picture: ...
 
 
 def read_image(path: str | os.PathLike[str]) -> Array:
-    """Read a JPEG, PNG, TIFF, PPM, GIF, BMP, WebP or DICOM picture, gzipped or not.
+    """Read a JPEG, JPEG 2000, PNG, TIFF, PNM, GIF, BMP, WebP, AVIF or DICOM picture.
 
     EXIF rotation is applied, palettes are looked up, 16 bits are kept, and alpha is dropped.
+
+    Parameters
+    ----------
+    path : str or path
+        The file, gzipped or not. Its name does not matter.
 
     Returns
     -------
@@ -29,7 +47,7 @@ def read_image(path: str | os.PathLike[str]) -> Array:
     Raises
     ------
     ValueError
-        If the file is truncated, is no picture, or has more than 150 megapixels.
+        If the file has lost pixels, is no picture, or has more than 150 megapixels.
     """
     return read_picture(path).pixels
 
@@ -40,14 +58,6 @@ def read_picture(path: str | os.PathLike[str]) -> Picture:
     return replace(picture, pixels=np.ascontiguousarray(split_alpha(picture.pixels)[0]))
 
 
-def split_alpha(pixels: Array) -> tuple[Array, Array | None]:
-    if pixels.ndim == 2:
-        return pixels, None
-    channels = pixels.shape[2]
-    colours = pixels[..., :3] if channels >= 3 else pixels[..., 0]
-    return colours, pixels[..., -1] if channels in (2, 4) else None
-
-
 def decode_file(path: str | os.PathLike[str]) -> Picture:
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"path must be a string or a path; got {type(path).__name__}")
@@ -55,32 +65,51 @@ def decode_file(path: str | os.PathLike[str]) -> Picture:
         raise ValueError(f"cannot read {path}: it is larger than {MAX_FILE_BYTES / 1e9} GB")
     with Path(path).open("rb") as file:
         try:
-            if file.peek().startswith(b"\x1f\x8b"):
-                import gzip
-
-                return _decode_stream(io.BytesIO(gzip.GzipFile(fileobj=file).read(MAX_FILE_BYTES)))
-            return _decode_stream(
-                file if file.seekable() else io.BytesIO(file.read(MAX_FILE_BYTES))
-            )
+            stream: BinaryIO = file if file.seekable() else io.BytesIO(file.read(MAX_FILE_BYTES))
+            if _start_of(stream).startswith(GZIP_SIGNATURE):
+                stream = _gunzipped(stream)
+            picture = _decoder_of(stream).decode(stream)
+            if picture.pixels.size == 0:
+                raise ValueError("it holds no pixels")
         except (ImportError, MemoryError):
             raise
         except Exception as error:  # each decoder has exceptions of its own
             cause = error if type(error) is ValueError else f"it is truncated or damaged ({error})"
             raise ValueError(f"cannot read {path}: {cause}") from error
+    return picture
 
 
-def _decode_stream(stream: BinaryIO) -> Picture:
+def _gunzipped(packed: BinaryIO) -> BinaryIO:
+    """No more of it than a picture of the size in its header can need."""
+    import gzip
+
+    stream = cast(BinaryIO, gzip.GzipFile(fileobj=packed))
+    data = stream.read(HEADER_BYTES)
+    if len(data) == HEADER_BYTES:
+        limit = max_file_bytes(*_decoder_of(stream).size(stream))
+        stream.seek(0)
+        data = stream.read(limit)
+        if len(data) == limit:
+            raise ValueError("it unpacks to far more than its picture needs")
+    return io.BytesIO(data)
+
+
+def _start_of(stream: BinaryIO) -> bytes:
+    stream.seek(0)
     start = stream.read(132)
     stream.seek(0)
+    return start
+
+
+def _decoder_of(stream: BinaryIO) -> Decoder:
+    """Each is imported only when it is needed, since their libraries are slow to load."""
+    start = _start_of(stream)
     if not start:
         raise ValueError("the file is empty")
     if start[128:] == b"DICM":
-        from retina_filters.files.formats.dicom import decode
+        name = "dicom"
     elif start.startswith(TIFF_SIGNATURES):
-        from retina_filters.files.formats.tiff import decode
+        name = "tiff"
     else:
-        from retina_filters.files.formats.bitmap import decode
-    picture = decode(stream)
-    if picture.pixels.size == 0:
-        raise ValueError("it holds no pixels")
-    return picture
+        name = "jpeg2000" if start.startswith(JPEG_2000_SIGNATURES) else "bitmap"
+    return cast(Decoder, importlib.import_module(f"retina_filters.files.formats.{name}"))

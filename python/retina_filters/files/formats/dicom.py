@@ -1,24 +1,40 @@
 """DICOM photographs. Of the tags, only pixel spacing and laterality leave this module."""
 
+import io
+import itertools
 import math
+import struct
+import zlib
 from typing import BinaryIO
 
 import imagecodecs
 import numpy as np
-import pydicom
+from pydicom import Dataset, FileMetaDataset, uid
 from pydicom.encaps import get_frame
+from pydicom.filereader import read_dataset, read_partial, read_preamble
 from pydicom.pixels.processing import apply_color_lut
-from pydicom.pixels.utils import get_expected_length
-from pydicom.uid import JPEGBaseline8Bit, JPEGLossless, JPEGLosslessSV1
+from pydicom.pixels.utils import get_expected_length, pixel_array
 
 from retina_filters.base.arrays import Array
 from retina_filters.base.image_rule import check_size
-from retina_filters.files.formats.jpeg import decode_jpeg
+from retina_filters.files.formats import jpeg
+from retina_filters.files.formats.jpeg2000 import codestream_of
 from retina_filters.files.formats.picture import Picture, Side
-from retina_filters.files.formats.samples import to_full_range
+from retina_filters.files.formats.samples import (
+    HEADER_BYTES,
+    from_ycbcr,
+    max_file_bytes,
+    to_full_range,
+)
 
 YBR = ("YBR_FULL", "YBR_FULL_422")
-READABLE = ("RGB", "MONOCHROME1", "MONOCHROME2", "PALETTE COLOR", "YBR_ICT", "YBR_RCT", *YBR)
+GREY = ("MONOCHROME1", "MONOCHROME2", "PALETTE COLOR")
+READABLE = ("RGB", "YBR_ICT", "YBR_RCT", *YBR, *GREY)
+UNREADABLE = ("YBR_PARTIAL_420", "YBR_PARTIAL_422", "XYB", "HSV", "ARGB", "CMYK")
+META_GROUP, PIXEL_DATA = 2, 0x7FE00010
+MAX_PADDING_BYTES = 4096
+TRUNCATED = "the DICOM data is truncated"
+MISFIT = "its frame is not of the size that its tags say"
 # Converters fill PixelSpacing with 1 mm, or with a screen's or a printer's dots.
 MIN_PIXEL_UM, MAX_PIXEL_UM, MAX_FRAME_UM = 0.5, 80, 40_000
 SQUARE_TOLERANCE = 0.01
@@ -26,30 +42,133 @@ LATERALITY_TAGS = ("ImageLaterality", "Laterality")
 SIDES: dict[str, Side] = {"L": "left", "R": "right"}
 
 
-def decode(stream: BinaryIO) -> Picture:
-    dataset = pydicom.dcmread(stream)
-    if "PixelData" not in dataset:
-        raise ValueError("the DICOM data holds no picture, or is truncated")
-    check_size("the picture", dataset.Rows, dataset.Columns)
-    space, bits = dataset.PhotometricInterpretation, dataset.BitsStored
-    if int(dataset.get("NumberOfFrames") or 1) > 1:
-        raise ValueError(f"it holds {dataset.NumberOfFrames} frames; save one picture to a file")
-    if space not in READABLE:
-        raise ValueError(f"its colour space, {space}, is not one of {', '.join(READABLE)}")
-    if dataset.PixelRepresentation != 0 or bits > 16:
-        raise ValueError("its samples are signed or longer than 16 bits, unlike a photograph's")
+def size(stream: BinaryIO) -> tuple[int, int]:
+    dataset = _checked_dataset(io.BytesIO(stream.read(HEADER_BYTES)))
+    return dataset.Rows, dataset.Columns
 
-    pixels = _samples(dataset)
+
+def decode(stream: BinaryIO) -> Picture:
+    dataset = _checked_dataset(stream)
+    space = dataset.PhotometricInterpretation
+    pixels, bits, may_be_ybr = _samples(dataset)
     if space == "PALETTE COLOR":
         pixels = np.asarray(apply_color_lut(pixels, dataset))
     else:
-        pixels = to_full_range(pixels, bits)
+        pixels = to_full_range(pixels, 2 ** min(bits, dataset.BitsStored) - 1)
+    if space in YBR and may_be_ybr:
+        pixels = from_ycbcr(pixels)
     if space == "MONOCHROME1":
         pixels = ~pixels
     return Picture(pixels, _pixel_size_um(dataset), _side(dataset))
 
 
-def _pixel_size_um(dataset: pydicom.Dataset) -> float | None:
+def _checked_dataset(stream: BinaryIO) -> Dataset:
+    try:
+        dataset = _dataset(stream)
+        fault = _fault_of(dataset)
+    except MemoryError:
+        raise
+    except Exception:  # pydicom's messages quote the file, and so perhaps the patient
+        fault = "its DICOM tags are truncated or damaged"
+    if fault:
+        raise ValueError(fault)
+    check_size("the picture", dataset.Rows, dataset.Columns)
+    return dataset
+
+
+def _fault_of(dataset: Dataset) -> str:
+    if "PixelData" not in dataset:
+        return "the DICOM data holds no picture, or is truncated"
+    space, frames = dataset.PhotometricInterpretation, int(dataset.get("NumberOfFrames") or 1)
+    if frames > 1:
+        return f"it holds {frames} frames; save one picture to a file"
+    if space not in READABLE:
+        name = space if space in UNREADABLE else "unknown"
+        return f"its colour space, {name}, is not one of {', '.join(READABLE)}"
+    if int(dataset.SamplesPerPixel) != (1 if space in GREY else 3):
+        return f"its number of channels does not fit its colour space, {space}"
+    if dataset.PixelRepresentation != 0 or not dataset.BitsStored <= dataset.BitsAllocated <= 16:
+        return "its samples are signed or longer than 16 bits, unlike a photograph's"
+    return "" if dataset.Rows > 0 and dataset.Columns > 0 else "it holds no pixels"
+
+
+def _dataset(stream: BinaryIO) -> Dataset:
+    """Up to the picture's end. pydicom would inflate a deflated file whatever its size."""
+    read_preamble(stream, force=False)
+    meta = read_dataset(stream, False, True, stop_when=lambda tag, *_: tag >> 16 != META_GROUP)
+    if meta.get("TransferSyntaxUID") != uid.DeflatedExplicitVRLittleEndian:
+        stream.seek(0)
+        return read_partial(stream, stop_when=_is_past_the_picture)
+    packed = stream.read()
+
+    def inflated(limit: int) -> BinaryIO:
+        return io.BytesIO(zlib.decompressobj(-zlib.MAX_WBITS).decompress(packed, limit))
+
+    tags = read_dataset(inflated(HEADER_BYTES), False, True, stop_when=_is_past_the_picture)
+    limit = max_file_bytes(tags.get("Rows", 0), tags.get("Columns", 0))
+    dataset = read_dataset(inflated(limit), False, True, stop_when=_is_past_the_picture)
+    dataset.file_meta = FileMetaDataset(meta)
+    return dataset
+
+
+def _is_past_the_picture(tag: int, *_: object) -> bool:
+    return tag == 0 or tag > PIXEL_DATA  # zeros that pad a file read as tag 0
+
+
+def _samples(dataset: Dataset) -> tuple[Array, int, bool]:
+    """The samples, their bits, and whether they are still in the colour space of the tags."""
+    syntax = dataset.file_meta.TransferSyntaxUID
+    if syntax in uid.UncompressedTransferSyntaxes:
+        return _uncompressed(dataset), dataset.BitsStored, True
+    data = get_frame(dataset.PixelData, 0, number_of_frames=1)
+    shape = (dataset.Rows, dataset.Columns, dataset.SamplesPerPixel)
+    if syntax == uid.RLELossless:
+        return _run_length(data, shape, dataset.BitsAllocated // 8), dataset.BitsStored, True
+    if syntax in uid.JPEG2000TransferSyntaxes:
+        header = codestream_of(data)
+        if (header.height, header.width, header.channels) != shape:
+            raise ValueError(MISFIT)
+        pixels = imagecodecs.jpeg2k_decode(data[header.start :])
+        return pixels, header.bits, not header.has_colour_transform
+    if syntax not in (*uid.JPEGTransferSyntaxes, *uid.JPEGLSTransferSyntaxes):
+        raise ValueError("its compression is not JPEG, JPEG-LS, JPEG 2000, RLE or Deflate")
+    frame = jpeg.frame_of(data)
+    if (frame.height, frame.width, len(frame.components)) != shape:
+        raise ValueError(MISFIT)
+    if frame.marker in jpeg.JPEG_LS:
+        pixels = np.asarray(imagecodecs.jpegls_decode(data))
+        is_planar = pixels.shape[:2] != shape[:2]
+        return np.moveaxis(pixels, 0, -1) if is_planar else pixels, frame.bits, True
+    pixels = jpeg.decode_jpeg(data, is_tagged_rgb=dataset.PhotometricInterpretation == "RGB")
+    return pixels, frame.bits, frame.marker in jpeg.LOSSLESS
+
+
+def _uncompressed(dataset: Dataset) -> Array:
+    spare = len(dataset.PixelData) - get_expected_length(dataset)
+    if not 0 <= spare <= MAX_PADDING_BYTES:
+        raise ValueError(TRUNCATED if spare < 0 else MISFIT)
+    return pixel_array(dataset, raw=True, index=0)
+
+
+def _run_length(data: bytes, shape: tuple[int, int, int], depth: int) -> Array:
+    """One PackBits plane for each byte of a pixel. pydicom would unpack any amount, in Python."""
+    height, width, channels = shape
+    starts = struct.unpack_from(f"<{channels * depth}I", data, 4)
+    planes = []
+    for start, end in itertools.pairwise([*starts, len(data)]):
+        room = height * width + 2  # encoders pad a plane to an even length
+        try:
+            plane = imagecodecs.packbits_decode(data[start:end], out=room)
+        except imagecodecs.PackbitsError as error:
+            raise ValueError(f"{MISFIT}, or is truncated") from error
+        if len(plane) < height * width:
+            raise ValueError(TRUNCATED)
+        planes.append(np.frombuffer(plane, np.uint8, height * width).reshape(height, width))
+    pixels = np.dstack(planes).view(f">u{depth}").astype(f"u{depth}", copy=False)
+    return pixels if channels > 1 else pixels[..., 0]
+
+
+def _pixel_size_um(dataset: Dataset) -> float | None:
     """Only PixelSpacing is measured on the retina; other spacings are the sensor's or a film's."""
     try:
         down, across = (1000 * float(millimetres) for millimetres in dataset.PixelSpacing)
@@ -63,30 +182,7 @@ def _pixel_size_um(dataset: pydicom.Dataset) -> float | None:
     return round((down + across) / 2, 6) if is_plausible and is_square else None
 
 
-def _side(dataset: pydicom.Dataset) -> Side | None:
+def _side(dataset: Dataset) -> Side | None:
     """None for both eyes, and where the picture's tag contradicts that of its series."""
     codes = {str(dataset.get(tag) or "").strip().upper() for tag in LATERALITY_TAGS} - {""}
     return SIDES.get(codes.pop()) if len(codes) == 1 else None
-
-
-def _samples(dataset: pydicom.Dataset) -> Array:
-    """Grey or RGB samples, with YBR converted exactly once."""
-    syntax = dataset.file_meta.TransferSyntaxUID
-    is_ybr = dataset.PhotometricInterpretation in YBR
-    # pydicom converts a baseline frame a second time if it has an Adobe marker.
-    if is_ybr and syntax == JPEGBaseline8Bit:
-        return decode_jpeg(_jpeg_frame(dataset), is_grey=False)
-    # It has no decoder of its own for these.
-    if not is_ybr and syntax in (JPEGLossless, JPEGLosslessSV1):
-        space = "RGB" if dataset.SamplesPerPixel == 3 else None
-        return np.asarray(imagecodecs.jpeg8_decode(_jpeg_frame(dataset), colorspace=space))
-    if not syntax.is_compressed and len(dataset.PixelData) < get_expected_length(dataset):
-        raise ValueError("the DICOM data is truncated")
-    return dataset.pixel_array
-
-
-def _jpeg_frame(dataset: pydicom.Dataset) -> bytes:
-    frame = get_frame(dataset.PixelData, 0, number_of_frames=1)
-    if b"\xff\xd9" not in frame[-16:]:
-        raise ValueError("the DICOM data is truncated")
-    return frame

@@ -3,21 +3,29 @@
 import numpy as np
 
 from retina_filters.base.arrays import Array
+from retina_filters.base.image_rule import check_size
+
+# Room for a file's header and metadata, and for a pixel of four floats or of three written numbers.
+HEADER_BYTES, PIXEL_BYTES = 2**24, 18
 
 
-def to_full_range(samples: Array, bits: int) -> Array:
-    """Stretch `bits`-bit integers over uint8 or uint16, as the image rule reads them."""
-    dtype = np.uint8 if bits <= 8 else np.uint16
-    if bits in (8, 16):
+def to_full_range(samples: Array, white: int) -> Array:
+    """Stretch integers from 0 to `white` over uint8 or uint16, as the image rule reads them."""
+    dtype = np.uint8 if white <= 255 else np.uint16
+    if white in (255, 65535):
         return samples.astype(dtype, copy=False)
-    levels: Array = np.rint(np.linspace(0, np.iinfo(dtype).max, 2**bits)).astype(dtype)
+    levels: Array = np.rint(np.linspace(0, np.iinfo(dtype).max, white + 1)).astype(dtype)
     return levels.take(samples, mode="clip")
 
 
-def upright(pixels: Array, orientation: int) -> Array:
-    """Apply an EXIF or TIFF orientation."""
-    if orientation in (5, 6, 7, 8):
-        pixels = pixels.swapaxes(0, 1)
-    rows = -1 if orientation in (3, 4, 7, 8) else 1
-    columns = -1 if orientation in (2, 3, 6, 7) else 1
-    return pixels[::rows, ::columns]
+def from_ycbcr(samples: Array) -> Array:
+    """RGB from full-range YCbCr, which spans uint8 or uint16."""
+    import cv2
+
+    return cv2.cvtColor(samples.take([0, 2, 1], axis=2), cv2.COLOR_YCrCb2RGB)
+
+
+def max_file_bytes(height: int, width: int) -> int:
+    """How much of a compressed file is worth unpacking, for a picture of this size."""
+    check_size("the picture", height, width)
+    return HEADER_BYTES + PIXEL_BYTES * height * width

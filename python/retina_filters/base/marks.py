@@ -1,0 +1,262 @@
+"""Tells the marks in a drawn picture from its ground, whatever their colours."""
+
+import functools
+
+import numpy as np
+
+from retina_filters import _core
+from retina_filters.base.arrays import Array, Mask
+
+MAX_CLASSES = 8  # a picture with no more colours is flat, and each of them is meant
+MAX_GREY_CLASSES = 5  # halving a mask's size gives five greys
+NOISE = 1 / 8  # of the contrast: what JPEG leaves beside an edge
+EDGE_WIDTH = 2  # pixels of blend around a mark
+MAX_LOST_SHARE = 0.02  # of the marks
+MAX_BLEND_PER_MARK, MAX_BLEND_SHARE = 1.5, 0.15
+MIN_HUE_SHARE = 0.05  # of the marks
+MIN_FILL_SHARE = 0.3  # of a disc, between the vessels that are drawn over it
+# As shares of the frame's shorter side: no knot of vessels holds a circle of the first radius,
+# and a field of view is wider than the second.
+SOLID_RADIUS, MIN_FIELD_WIDTH = 0.03, 0.5
+# As shares of the frame: what lines cover, and the least piece of them that is no speck.
+MIN_LINE_SHARE, MAX_LINE_SHARE, MIN_PIECE_SHARE = 0.001, 0.35, 0.0002
+MIN_SOLIDITY = 0.95  # the share of its hull that a field of view fills
+MIN_ENCLOSED_SHARE = 0.9  # of dark lines, by the light ground
+COARSE_SIDE = 200  # pixels that are enough to tell a shape
+SAMPLED_PIXELS = 50_000
+
+
+def marks_of(pixels: Array) -> Mask:
+    """The mask that grey or RGB pixels show, with or without alpha. A ValueError says why not."""
+    planes = _planes(pixels)
+    if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
+        raise ValueError("it holds NaN or infinite values")
+    if len(planes) > 1 and any(np.ptp(plane) for plane in planes):
+        return _colour_marks(planes)
+    grey = _strongest(planes)
+    low, high = grey.min().item(), grey.max().item()
+    if low == high:
+        return np.full(grey.shape, high == 1 or high > _white(grey) / 2)
+    light: Mask = grey == high
+    if np.count_nonzero(light) + np.count_nonzero(grey == low) == grey.size:
+        return ~light if _is_ground(light) else light
+    return _grey_marks(_distance(grey, high if _is_ground(grey > (low + high) / 2) else low))
+
+
+def marks_or_map_of(pixels: Array) -> Array:
+    """A mask, unless the pixels hold one plane of many levels or of floats: that is a map."""
+    planes = _planes(pixels)
+    levels = _strongest(planes)
+    is_one_hue = all(not plane.any() or np.array_equal(plane, levels) for plane in planes)
+    if levels.dtype.kind != "f" and not (is_one_hue and _count(levels) > MAX_CLASSES):
+        return marks_of(pixels)
+    white = _white(levels)
+    is_on_white = levels.max() <= white and np.median(_sampled(levels)) > (1 - NOISE) * white
+    return white - levels if is_on_white and _is_ground(levels > white / 2) else levels
+
+
+def levels_of(pixels: Array) -> Array:
+    """One plane: the brightest channel, dimmed where it is transparent."""
+    return _strongest(_planes(pixels))
+
+
+def hull_of(mask: Mask) -> Mask:
+    """The convex hull."""
+    import cv2
+
+    rows = np.flatnonzero(mask.any(axis=1))
+    hull = np.zeros(mask.shape, np.uint8)
+    if rows.size:
+        first, last = mask.argmax(axis=1), mask.shape[1] - 1 - mask[:, ::-1].argmax(axis=1)
+        ends = np.column_stack([np.r_[first[rows], last[rows]], np.r_[rows, rows]])
+        cv2.fillConvexPoly(hull, cv2.convexHull(ends.astype(np.int32)), 1)
+    return hull.view(np.bool_)
+
+
+def split_alpha(pixels: Array) -> tuple[Array, Array | None]:
+    if pixels.ndim == 2:
+        return pixels, None
+    channels = pixels.shape[2]
+    colours = pixels[..., :3] if channels >= 3 else pixels[..., 0]
+    return colours, pixels[..., -1] if channels in (2, 4) else None
+
+
+def _planes(pixels: Array) -> list[Array]:
+    """One plane for a grey picture, three for a coloured one, and a fourth for marks on clear."""
+    colours, alpha = split_alpha(pixels)
+    planes = [np.ascontiguousarray(colours)] if colours.ndim == 2 else _channels(pixels)[:3]
+    if all(np.array_equal(plane, planes[0]) for plane in planes[1:]):
+        planes = planes[:1]
+    if alpha is None or alpha.min() == alpha.max():
+        return planes
+    alpha = np.ascontiguousarray(alpha)
+    opaque = alpha > (alpha.min().item() + alpha.max().item()) / 2
+    if all(np.ptp(plane[alpha > alpha.min()]) == 0 for plane in planes):
+        return [alpha]
+    opacity = alpha / np.float32(alpha.max())
+    dimmed = [(plane * opacity).astype(plane.dtype) for plane in planes]
+    # Else the opaque part is a field with a ground of its own, and black there is no mark.
+    return [*dimmed * (3 // len(dimmed)), alpha] if _is_lines(opaque) else dimmed
+
+
+def _channels(pixels: Array) -> list[Array]:
+    if pixels.dtype == np.uint8:
+        import cv2
+
+        return list(cv2.split(pixels))  # several times as fast
+    return list(np.moveaxis(pixels, -1, 0).copy())
+
+
+def _grey_marks(contrast: Array) -> Mask:
+    """A grey far below the marks may be a class or a shade of the ground, so it is refused."""
+    mask: Mask = contrast > contrast.max().item() / 2
+    is_flat = _count(contrast) <= MAX_GREY_CLASSES
+    _check_blends(contrast, mask, is_flat=is_flat)
+    return _without_disc(mask, contrast[mask]) if is_flat else mask
+
+
+def _colour_marks(planes: list[Array]) -> Mask:
+    ground = _ground_colour(planes)
+    contrast = _contrast(planes, ground)
+    drawn: Mask = contrast > 0
+    where = np.flatnonzero(drawn)
+    colours = [plane.take(where) for plane in planes]
+    palette = np.unique(np.column_stack([_sampled(one) for one in colours]) - ground, axis=0)
+    if len(palette) >= MAX_CLASSES:
+        return _blended_colour_marks(contrast, where, colours)
+    # Steps along one line from the ground are the blends of one colour.
+    directions = palette / abs(palette).max(axis=1, keepdims=True)
+    if len(palette) > 2 and np.ptp(directions, axis=0).max() < NOISE:
+        return _grey_marks(contrast)
+    red, green, blue = (one.astype(np.float64) for one in colours[:3])
+    return _without_disc(drawn, (red * 2**16 + green) * 2**16 + blue)
+
+
+def _blended_colour_marks(contrast: Array, where: Array, colours: list[Array]) -> Mask:
+    """Each hue is cut at half of its own contrast, so that a dark one stays."""
+    strengths, top = contrast.take(where), contrast.max().item()
+    lit = _strongest(colours[:3]) * (1 - 2 * NOISE)
+    hues = sum((colours[channel] > lit) << channel for channel in range(3))
+    cuts = np.full(8, top / 2)
+    is_distinct = strengths > 2 * NOISE * top
+    for hue in range(1, 7):  # 0 and 7 are greys
+        own = strengths[is_distinct & (hues == hue)]
+        if own.size > MIN_HUE_SHARE * np.count_nonzero(is_distinct):
+            cuts[hue] = np.percentile(own, 90) / 2
+    scaled = np.zeros(contrast.shape, np.uint8)
+    scaled.flat[where] = np.minimum(255, strengths * 127.5 / cuts[hues])
+    mask: Mask = scaled > 127
+    _check_blends(scaled if top > _white(contrast) / 4 else contrast, mask, is_flat=False)
+    return _without_disc(mask, np.asarray(hues)[mask.take(where)])
+
+
+def _ground_colour(planes: list[Array]) -> Array:
+    """The usual colour if it is dark or lies around the marks, and else the darkest."""
+    samples = np.column_stack([_sampled(plane) for plane in planes]).astype(np.float64)
+    lightness, white = samples.sum(axis=1), _white(planes[0])
+    usual: Array = np.quantile(samples, 0.5, axis=0, method="lower")
+    darkest: Array = samples[lightness.argmin()]
+    is_dark = usual.sum() <= (lightness.min() + lightness.max()) / 2
+    is_ink_on_paper = usual.min() > (1 - NOISE) * white and np.ptp(darkest) > 2 * NOISE * white
+    if is_dark or is_ink_on_paper:
+        return usual
+    contrast = _contrast(planes, usual)
+    return usual if _is_ground(contrast <= contrast.max() / 2) else darkest
+
+
+def _is_ground(light: Mask) -> bool:
+    """Whether the light part lies around dark lines, or around a dark field of view."""
+    step = 1 + min(light.shape) // COARSE_SIDE
+    dark = ~light[::step, ::step]
+    area = np.count_nonzero(dark)
+    is_wide = area > (MIN_FIELD_WIDTH * min(dark.shape)) ** 2
+    has_light_corners = light[[0, 0, -1, -1], [0, -1, 0, -1]].all()
+    if is_wide and has_light_corners and area > MIN_SOLIDITY * np.count_nonzero(hull_of(dark)):
+        return True
+    if not MIN_LINE_SHARE * dark.size <= area <= MAX_LINE_SHARE * dark.size:
+        return False
+    # A white field of view is convex, so what is dark there lies outside its hull.
+    if np.count_nonzero(dark & hull_of(~dark)) < MIN_ENCLOSED_SHARE * area:
+        return False
+    pieces = _core.without_islands(~light, max(2, round(MIN_PIECE_SHARE * light.size)))
+    return bool(np.count_nonzero(pieces) > MIN_LINE_SHARE * light.size and _is_lines(pieces))
+
+
+def _is_lines(mask: Mask) -> bool:
+    return bool(np.count_nonzero(_solid_part(mask)) < np.count_nonzero(mask) / 2)
+
+
+def _solid_part(mask: Mask) -> Mask:
+    radius = max(EDGE_WIDTH, round(SOLID_RADIUS * min(mask.shape)))
+    core = _core.erode(mask, radius)
+    return _core.dilate(core, radius) if core.any() else core
+
+
+def _without_disc(mask: Mask, classes: Array) -> Mask:
+    """Leave out a filled shape in a colour of its own. `classes` has one for each marked pixel."""
+    if classes.size == 0 or classes.min() == classes.max():
+        return mask
+    solid = _solid_part(mask)
+    if not solid.any() or not _is_lines(mask):
+        return mask
+    is_solid = _core.dilate(solid, 2 * EDGE_WIDTH)[mask]
+    kinds, counts = np.unique(classes[is_solid], return_counts=True)
+    fills = [
+        kind
+        for kind, count in zip(kinds, counts, strict=True)
+        if count > np.count_nonzero(classes == kind) / 2
+    ]
+    is_fill = is_solid & np.isin(classes, fills)
+    if np.count_nonzero(is_fill) < MIN_FILL_SHARE * np.count_nonzero(is_solid):
+        raise ValueError("it holds a filled shape, such as a disc, in the colour of its vessels")
+    vessels = mask.copy()
+    vessels[mask] = ~is_fill
+    return vessels
+
+
+def _check_blends(contrast: Array, mask: Mask, *, is_flat: bool) -> None:
+    """JPEG and resampling leave greys, but only along the edges of the marks."""
+    top, area = contrast.max().item(), np.count_nonzero(mask)
+    drawn = contrast > (0 if is_flat else NOISE * top)
+    blends = np.count_nonzero(drawn & (contrast < (1 - NOISE) * top))
+    lost = drawn & ~_core.dilate(mask, EDGE_WIDTH)
+    if not is_flat:
+        lost = _core.erode(lost, 1)  # the thinnest vessels fade when a mask is made smaller
+    if (
+        top <= _white(contrast) / 4
+        or blends > min(MAX_BLEND_PER_MARK * area, MAX_BLEND_SHARE * mask.size)
+        or np.count_nonzero(lost) > MAX_LOST_SHARE * area
+    ):
+        raise ValueError(
+            "it is not black and white, but holds several levels, which may be classes or "
+            "a photograph's. Save the marks alone, in white on black"
+        )
+
+
+def _strongest(planes: list[Array]) -> Array:
+    return functools.reduce(np.maximum, planes)
+
+
+def _contrast(planes: list[Array], ground: Array) -> Array:
+    return _strongest([_distance(*pair) for pair in zip(planes, ground, strict=True)])
+
+
+def _distance(plane: Array, level: float) -> Array:
+    if level == 0 and plane.dtype.kind == "u":
+        return plane
+    origin = plane.dtype.type(level)
+    return np.asarray(np.maximum(plane, origin) - np.minimum(plane, origin))
+
+
+def _white(plane: Array) -> int:
+    return 1 if plane.dtype.kind == "f" else int(np.iinfo(plane.dtype).max)
+
+
+def _sampled(values: Array) -> Array:
+    """Evenly spread over rows and columns: the step is odd, and widths are mostly even."""
+    return values.ravel()[:: values.size // SAMPLED_PIXELS | 1]
+
+
+def _count(values: Array) -> int:
+    """How many levels there are, but for very rare ones."""
+    return len(np.unique(_sampled(values)))
