@@ -53,6 +53,7 @@ ODDITIES = {
     "notes at the end": lambda data: data + b"camera notes" + SCAN,
     "padding before the end": lambda data: data[:-2] + bytes(400) + END,
     "padding inside": padded_inside,
+    "fill before the end": lambda data: padded_inside(data)[:-2] + b"\xff\xff" + END,
     "no end marker": lambda data: data[:-2],
 }
 LOSSES = {

@@ -153,8 +153,10 @@ def test_a_pil_image_gives_what_its_file_gives(read, rgb):
         found = as_photograph(Image.open(io.BytesIO(data))).pixels
         assert found.dtype == read(data).dtype
         assert abs(found - read(data).astype(int)).max() <= 1
-    with pytest.raises(ValueError, match="use read_image"):
-        as_photograph(Image.open(io.BytesIO(DEEP["png"](rgb * np.uint16(16)))))
+    parts = [LOSSLESS[form](rgb) for form in ("thumbnail first", "imagej composite")]
+    for data in (*parts, DEEP["png"](rgb * np.uint16(16))):
+        with pytest.raises(ValueError, match="use read_image"):
+            as_photograph(Image.open(io.BytesIO(data)))
 
 
 @pytest.mark.parametrize(

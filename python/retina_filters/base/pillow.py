@@ -1,6 +1,7 @@
 """PIL images as arrays, and the orientation that they and files may state."""
 
 import contextlib
+import re
 import struct
 import sys
 from typing import TYPE_CHECKING, TypeGuard
@@ -12,7 +13,7 @@ from retina_filters.base.arrays import Array
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-ORIENTATION_TAG = 274
+SUBFILE_TYPE_TAG, DESCRIPTION_TAG, ORIENTATION_TAG = 254, 270, 274
 PLAIN_MODES = ("L", "LA", "RGB", "RGBA", "F", "I", "I;16", "I;16L", "I;16B", "I;16N")
 
 
@@ -23,8 +24,7 @@ def is_pil_image(value: object) -> TypeGuard["Image"]:
 
 def pixels_of(image: "Image") -> Array:
     """Grey or RGB, with alpha if it has any, upright and with its palette looked up."""
-    if any(";16" in str(tile.args) for tile in getattr(image, "tile", ())) and image.mode[0] == "R":
-        _refuse_lost_bits(image)
+    _refuse_part_of_a_file(image)
     image.load()  # this turns a TIFF, and finds the Exif block at the end of a PNG
     orientation = orientation_in(image.info.get("exif", b""))
     if image.mode == "1":
@@ -37,10 +37,22 @@ def pixels_of(image: "Image") -> Array:
     return upright(pixels, orientation)
 
 
-def _refuse_lost_bits(image: "Image") -> None:
-    """Pillow keeps the upper byte of 16-bit colour, which is 16 levels of a 12-bit photograph."""
-    if 0 < np.asarray(image)[..., :3].max() < 16:
-        raise ValueError("Pillow cuts this 16-bit picture to almost nothing; use read_image")
+def _refuse_part_of_a_file(image: "Image") -> None:
+    """Pillow opens a TIFF at its first page, and keeps only the upper byte of 16-bit colour."""
+    tags = getattr(image, "tag_v2", {})
+    is_cut = image.mode.startswith("RGB") and ";16" in str(getattr(image, "tile", ""))
+    if tags.get(SUBFILE_TYPE_TAG, 0) & 1:
+        part = "a thumbnail"
+    elif (
+        re.match(r"(?s)ImageJ=.*\nchannels=3\n", str(tags.get(DESCRIPTION_TAG)))
+        and image.mode != "RGB"
+    ):
+        part = "one channel"
+    elif is_cut and 0 < np.asarray(image)[..., :3].max() < 16:
+        part = "4 of the 12 bits"
+    else:
+        return
+    raise ValueError(f"this PIL image holds only {part} of its file; use read_image")
 
 
 def orientation_in(exif: bytes) -> int:

@@ -1,4 +1,4 @@
-"""JPEG, PNG, PNM, GIF, BMP, WebP and AVIF files. But for AVIF, Pillow reads only the header.
+"""JPEG, PNG, PNM, GIF, BMP, WebP and AVIF files. Of most, Pillow reads only the header.
 
 Pillow would cut 16-bit colour to 8 bits, and OpenCV cannot tell a size without decoding.
 """
@@ -35,6 +35,7 @@ PARSERS: dict[bytes, Callable[[BinaryIO], ImageFile.ImageFile]] = {
     rb"RIFF....WEBP": WebPImagePlugin.WebPImageFile,
     rb"....ftyp.{0,40}avi[fs]": AvifImagePlugin.AvifImageFile,
 }
+BMP_RUN_LENGTH = (1, 2)  # OpenCV refuses ImageMagick's
 PNM_WHITE = re.compile(rb"P([2356])(?:(?:\s|#[^\r\n]*+)++(\d++)){3}")
 
 
@@ -56,7 +57,7 @@ def decode(stream: BinaryIO) -> Picture:
     check_size("the picture", header.height, header.width)
     if getattr(header, "is_animated", False):
         raise ValueError("it holds several frames; save one picture to a file")
-    if header.format == "AVIF":
+    if header.format == "AVIF" or header.info.get("compression") in BMP_RUN_LENGTH:
         return Picture(np.array(pixels_of(header)))
     pixels, exif = _decode_with_opencv(data)
     if pnm := PNM_WHITE.match(data):

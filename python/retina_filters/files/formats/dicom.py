@@ -130,8 +130,8 @@ def _samples(dataset: Dataset) -> tuple[Array, int, bool]:
             raise ValueError(MISFIT)
         pixels = imagecodecs.jpeg2k_decode(data[header.start :])
         return pixels, header.bits, not header.has_colour_transform
-    if syntax not in (*uid.JPEGTransferSyntaxes, *uid.JPEGLSTransferSyntaxes):
-        raise ValueError("its compression is not JPEG, JPEG-LS, JPEG 2000, RLE or Deflate")
+    if not data.startswith(jpeg.START):
+        raise ValueError("its frame is truncated, or is not JPEG, JPEG-LS, JPEG 2000 or RLE")
     frame = jpeg.frame_of(data)
     if (frame.height, frame.width, len(frame.components)) != shape:
         raise ValueError(MISFIT)

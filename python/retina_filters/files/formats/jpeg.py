@@ -15,14 +15,14 @@ import simplejpeg
 
 from retina_filters.base.arrays import Array
 
-START, END = b"\xff\xd8", b"\xff\xd9"
+START, END, FILL = b"\xff\xd8", b"\xff\xd9", b"\xff"
 SCAN, JFIF, EXIF, ADOBE = 0xDA, 0xE0, 0xE1, 0xEE
 RESTART_INTERVAL = 0xDD
 TABLES = (0xC4, 0xCC, 0xDB, RESTART_INTERVAL)
 SEQUENTIAL, PROGRESSIVE, LOSSLESS, JPEG_LS = (0xC0, 0xC1, 0xC9), (0xC2, 0xCA), (0xC3,), (0xF7,)
 MARKER = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")
 RESTART = re.compile(rb"\xff[\xd0-\xd7]")
-END_OF_INTERVAL = re.compile(rb"(?=\xff[\xd0-\xd7])|\Z")
+END_OF_INTERVAL = re.compile(rb"(?<!\xff)(?=\xff+[\xd0-\xd7])|\Z")
 EXTRANEOUS = re.compile(r"(\d+) extraneous bytes")
 MAX_STRAY_BYTES = 64  # more than this after a scan, unless it is filler, is data that was skipped
 LOOK_AHEAD_BYTES = 16  # how far libjpeg's count of them may be off
@@ -83,9 +83,9 @@ def decode_jpeg(data: bytes, *, is_tagged_rgb: bool = False, keep_alpha: bool = 
         elif one.marker in (frame.marker, SCAN, *TABLES):
             kept.append(one)
     has_alpha = keep_alpha and len(frame.components) in (2, 4)
-    if frame.bits == 8 and frame.marker not in LOSSLESS and not has_alpha:
-        return _decode_with_warnings(kept, is_grey=len(frame.components) == 1)
-    return _decode_without_warnings(kept, frame.bits)
+    if frame.bits != 8 or frame.marker in LOSSLESS or has_alpha:
+        return _decode_without_warnings(frame, kept)
+    return _decode_with_warnings(frame, kept)
 
 
 def _segments(data: bytes) -> Iterator[Segment]:
@@ -100,7 +100,7 @@ def _segments(data: bytes) -> Iterator[Segment]:
         coded = b""
         if marker == SCAN:
             coded = data[end : found.start()] if found else data[end:].rstrip(b"\0")
-        yield Segment(marker, data[start + 2 : end], coded)
+        yield Segment(marker, data[start + 2 : end], coded.rstrip(FILL))
 
 
 def _check_scans(frame: Frame, scans: list[bytes]) -> None:
@@ -162,7 +162,9 @@ def _with_junk(segments: list[Segment]) -> list[Segment]:
     ]
 
 
-def _decode_with_warnings(segments: list[Segment], *, is_grey: bool) -> Array:
+def _decode_with_warnings(frame: Frame, segments: list[Segment]) -> Array:
+    is_grey = len(frame.components) == 1
+
     def decode(segments: list[Segment], strict: bool) -> Array:
         space = "GRAY" if is_grey else "RGB"
         pixels: Array = simplejpeg.decode_jpeg(_joined(segments), space, strict=strict)
@@ -171,6 +173,8 @@ def _decode_with_warnings(segments: list[Segment], *, is_grey: bool) -> Array:
     try:
         return decode(segments, strict=True)
     except ValueError as error:
+        if "subsampling level" in str(error) and len(frame.components) == 3:
+            return _decode_without_warnings(frame, segments)
         extraneous = EXTRANEOUS.search(str(error))
         if not (extraneous and _is_padding(segments, int(extraneous[1]))):
             raise ValueError(f"{DAMAGED} ({error})") from error
@@ -191,14 +195,17 @@ def _is_padding(segments: list[Segment], unread: int) -> bool:
     return unread <= MAX_STRAY_BYTES or any(abs(run - unread) <= LOOK_AHEAD_BYTES for run in runs)
 
 
-def _decode_without_warnings(segments: list[Segment], bits: int) -> Array:
-    """12-bit, lossless and RGBA streams need imagecodecs, which drops libjpeg's warnings."""
+def _decode_without_warnings(frame: Frame, segments: list[Segment]) -> Array:
+    """The rarer kinds of stream need imagecodecs, which drops libjpeg's warnings."""
     import imagecodecs
 
     pixels = np.asarray(imagecodecs.jpeg8_decode(_joined(segments)))
-    # Lost pixels are mid-grey up to the right edge, so most pictures need no second look.
+    # What a single scan has lost is mid-grey up to the right edge, so most need no second look.
     edge = pixels[:, -1].reshape(len(pixels), -1)
-    if (edge == 1 << (bits - 1)).all(axis=1).any() and not np.array_equal(
+    is_suspect = sum(one.marker == SCAN for one in segments) > 1 or bool(
+        (edge == 1 << (frame.bits - 1)).all(axis=1).any()
+    )
+    if is_suspect and not np.array_equal(
         pixels, imagecodecs.jpeg8_decode(_joined(_with_junk(segments)))
     ):
         raise ValueError(DAMAGED)
