@@ -138,6 +138,9 @@ def test_measurements_hardly_depend_on_resolution(data):
         assert small.fractal_dimension == pytest.approx(full.fractal_dimension, abs=0.02)
 
 
-def test_few_good_photographs_are_flagged(data):
-    samples = find_samples("HRF", data) + find_samples("CHASE_DB1", data)
-    assert np.mean([bool(rf.segment(rf.read_image(one.image)).flags) for one in samples]) <= 0.05
+def test_no_standard_photograph_is_rejected_and_few_are_flagged(data):
+    samples = [one for name in ("STARE", "CHASE_DB1", "HRF") for one in find_samples(name, data)]
+    ratings = {one.name: rf.segment(rf.read_image(one.image)).quality for one in samples}
+    assert [name for name, rating in ratings.items() if rating.reason] == []
+    flagged = {name: rating.flags for name, rating in ratings.items() if rating.flags}
+    assert len(flagged) <= 0.03 * len(samples), flagged

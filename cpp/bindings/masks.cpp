@@ -35,6 +35,7 @@ Extent extent_of(const Array<bool>& mask) {
 
 void bind_masks(py::module_& module) {
   module.def("skeletonize", transform_mask<skeletonize>);
+  module.def("largest_solid", transform_mask<largest_solid>);
   module.def("dilate", transform_mask<dilate, int>);
   module.def("erode", transform_mask<erode, int>);
   module.def("without_islands", [](const Array<bool>& mask, int min_area) {

@@ -26,6 +26,14 @@ Box box_within(const Corners& corners, const Shape& shape) {
   return box;
 }
 
+template <class T>
+Array<T> resample_mask_as(const Array<bool>& mask, const Corners& corners,
+                          std::pair<int, int> shape, int threads) {
+  const Mask in = view(mask);
+  const Box from = box_within(corners, in);
+  return produce<T>(Size(shape), [&](auto out) { resample(in, from, threads, out); });
+}
+
 }  // namespace
 
 void bind_pixels(py::module_& module) {
@@ -40,12 +48,8 @@ void bind_pixels(py::module_& module) {
     without_gil([&] { resample(photo, from, threads, out); });
     return rgb;
   });
-  module.def("resample_mask", [](const Array<bool>& mask, const Corners& corners,
-                                 std::pair<int, int> shape, int threads) {
-    const Mask in = view(mask);
-    const Box from = box_within(corners, in);
-    return produce<bool>(Size(shape), [&](auto out) { resample(in, from, threads, out); });
-  });
+  module.def("resample_mask", resample_mask_as<bool>);
+  module.def("mask_coverage", resample_mask_as<float>);
   module.def(
       "resample_plane",
       [](const Array<float>& plane, const Corners& source, Array<float> target,

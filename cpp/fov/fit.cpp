@@ -1,5 +1,6 @@
 #include "fov/fit.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "base/quantile.hpp"
@@ -105,24 +106,47 @@ std::optional<Oval> circle_or_ellipse(const EdgePoints& strongest_first) {
   return on_ellipse > kMinEllipseGain * on_circle ? ellipse : circle;
 }
 
-// How far a rectangle's side stands from the frame's middle, if an edge shows it. The innermost
-// long edge wins over a panel's.
-std::optional<double> distance_to_side(const EdgePoints& points, Side side, int height, int width) {
+// A long straight edge that could be a rectangle's side.
+struct SideEdge {
+  double distance;  // from the frame's middle
+  float step;
+};
+
+using SideEdges = std::vector<SideEdge>;  // longest first
+
+SideEdges side_edges(const EdgePoints& points, Side side, int height, int width) {
   constexpr double kMinDistance = 0.2;  // of the way to the frame
   constexpr double kMinLength = 0.12;   // of the frame's side
-  constexpr float kMinStep = 0.5f;      // of the strongest; less is a straight stretch of vessel
   const double to_frame = (side.is_upright() ? width : height) / 2.0;
   const double length = side.is_upright() ? height : width;
-  std::optional<double> nearest;
-  float strongest = 0;
+  SideEdges edges;
   for (const Cut& cut : straight_edges(points, side, std::max(height, width))) {
     const double distance = -cut.distance(width / 2.0, height / 2.0);
     const EdgePoints members = inliers(cut, points);
     if (distance < kMinDistance * to_frame || members.size() < kMinLength * length) continue;
-    const float step = median_step(members);
-    strongest = std::max(strongest, step);
-    if (step < kMinStep * strongest) continue;
-    nearest = std::min(nearest.value_or(to_frame), distance);
+    edges.push_back({std::min(distance, to_frame), median_step(members)});
+  }
+  return edges;
+}
+
+// The step that the border has on most sides. A white bar beside the field has a far larger one.
+float usual_step(const std::array<SideEdges, 4>& sides) {
+  std::vector<float> strongest;
+  for (const SideEdges& edges : sides) {
+    if (!edges.empty()) strongest.push_back(std::ranges::max(edges, {}, &SideEdge::step).step);
+  }
+  return median(std::move(strongest));
+}
+
+// The innermost edge wins over a panel's or a bar's.
+std::optional<double> distance_to_side(const SideEdges& edges, float border_step) {
+  constexpr float kMinStep = 0.5f;  // of the border's; less is a straight stretch of vessel
+  std::optional<double> nearest;
+  float strongest = 0;
+  for (const SideEdge& edge : edges) {
+    strongest = std::max(strongest, edge.step);
+    if (edge.step < kMinStep * std::min(strongest, border_step)) continue;
+    nearest = std::min(nearest.value_or(edge.distance), edge.distance);
   }
   return nearest;
 }
@@ -151,10 +175,14 @@ std::optional<Outline> fit_rectangle(const EdgePoints& points, int height, int w
   constexpr double kSquareCorner = 1;  // radii in cells
   constexpr double kMinRoundCorner = 3;
   constexpr int kMinCornerPoints = 9;
-  const auto left = distance_to_side(points, kLeft, height, width);
-  const auto right = distance_to_side(points, kRight, height, width);
-  const auto top = distance_to_side(points, kTop, height, width);
-  const auto bottom = distance_to_side(points, kBottom, height, width);
+  const std::array sides{
+      side_edges(points, kLeft, height, width), side_edges(points, kRight, height, width),
+      side_edges(points, kTop, height, width), side_edges(points, kBottom, height, width)};
+  const float border_step = usual_step(sides);
+  const auto left = distance_to_side(sides[0], border_step);
+  const auto right = distance_to_side(sides[1], border_step);
+  const auto top = distance_to_side(sides[2], border_step);
+  const auto bottom = distance_to_side(sides[3], border_step);
   const double middle_x = width / 2.0;
   const double middle_y = height / 2.0;
   const double half_x = (left.value_or(middle_x) + right.value_or(middle_x)) / 2;

@@ -100,6 +100,13 @@ void fill_row(T* __restrict row, int count, Value value_at) {
   for (int x = 0; x < count; ++x) row[x] = value_at(x);
 }
 
+auto mask_row_adder(Mask mask, Box from) {
+  return [=](int y, float weight, float* sums) {
+    add_scaled(&mask(y, from.left), from.width(), weight, sums,
+               [](std::uint8_t value) { return float(std::min<std::uint8_t>(value, 1)); });
+  };
+}
+
 }  // namespace
 
 void resample(View<const float> in, Box from, int threads, View<float> out, Box to) {
@@ -112,15 +119,15 @@ void resample(View<const float> in, Box from, int threads, View<float> out, Box 
 }
 
 void resample(Mask in, Box from, int threads, View<std::uint8_t> out) {
-  resample_rows<1>(
-      from, out.height, out.width, threads,
-      [&](int y, float weight, float* sums) {
-        add_scaled(&in(y, from.left), from.width(), weight, sums,
-                   [](std::uint8_t value) { return float(std::min<std::uint8_t>(value, 1)); });
-      },
-      [&](int y, auto share_at) {
-        fill_row(out.row(y), out.width, [=](int x) { return share_at(x) > 0.5f; });
-      });
+  resample_rows<1>(from, out.height, out.width, threads, mask_row_adder(in, from),
+                   [&](int y, auto share_at) {
+                     fill_row(out.row(y), out.width, [=](int x) { return share_at(x) > 0.5f; });
+                   });
+}
+
+void resample(Mask in, Box from, int threads, View<float> out) {
+  resample_rows<1>(from, out.height, out.width, threads, mask_row_adder(in, from),
+                   [&](int y, auto share_at) { fill_row(out.row(y), out.width, share_at); });
 }
 
 void resample(const Photograph& in, Box from, int threads, View<std::uint16_t> out) {

@@ -11,6 +11,9 @@ void resample(View<const float> in, Box from, int threads, View<float> out, Box 
 // Keeps the pixels that are more than half inside.
 void resample(Mask in, Box from, int threads, View<std::uint8_t> out);
 
+// The share of each new pixel that is inside.
+void resample(Mask in, Box from, int threads, View<float> out);
+
 // `out` has three 16-bit levels for each pixel, so its width is three times the picture's.
 void resample(const Photograph& in, Box from, int threads, View<std::uint16_t> out);
 

@@ -1,6 +1,7 @@
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import ndimage
 from skimage.filters import threshold_otsu
 from skimage.morphology import thin
 
@@ -8,6 +9,7 @@ import retina_filters as rf
 from helpers.strategies import generators, masks, shapes
 from reference import morphology
 from retina_filters import _core
+from retina_filters.base.masks import largest_solid
 from retina_filters.base.threshold import otsu_threshold
 
 any_mask = shapes(60, 200).flatmap(masks)
@@ -42,3 +44,10 @@ def test_morphology_matches_reference(mask, radius):
 def test_otsu_matches_scikit_image(random, count):
     values = random.beta(0.4, 1.5, count)
     assert np.isclose(otsu_threshold(values), threshold_otsu(values))
+
+
+@given(shapes().flatmap(masks))
+def test_largest_solid_matches_scipy(mask):
+    labels, _ = ndimage.label(mask)
+    largest = labels == 1 + np.bincount(labels[mask] - 1).argmax()
+    assert np.array_equal(largest_solid(mask), ndimage.binary_fill_holes(largest))

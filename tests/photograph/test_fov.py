@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import ndimage
 
 import retina_filters as rf
 from helpers.awkward import KINDS, iou
@@ -78,3 +79,16 @@ def test_a_gap_in_the_border_defeats_only_the_papers_recipe(photo):
     img, truth = KINDS["soft_shadow"](photo, photo[..., 0] > 50)
     assert rf.detect_fov(img, "log").status == "doubtful"
     assert iou(rf.detect_fov(img).mask, truth) > 0.98
+
+
+@pytest.mark.parametrize("turns", range(4))
+@pytest.mark.parametrize("bars", [[(400, 412)], [(380, 450), (0, 12)]])
+def test_a_dim_field_stops_short_of_white_bars(photo, turns, bars):
+    core = np.ones((240, 300), np.uint8)
+    core[60:-60, 60:-60] = 0
+    margins = [(90, 95), (50, 100)]
+    field = np.pad(ndimage.distance_transform_edt(core) <= 60, margins)
+    frame = np.pad(photo[120:360, 90:390] // 3, [*margins, (0, 0)]) * field[..., None]
+    for left, right in bars:
+        frame[88:333, left:right] = 255
+    assert iou(rf.detect_fov(np.rot90(frame, turns)).mask, np.rot90(field, turns)) > 0.97

@@ -36,3 +36,8 @@ def without_islands(mask: Mask, min_area: int) -> Mask:
 
 def clear_outside(plane: FloatImage, mask: Mask, threads: int) -> None:
     _core.clear_outside(plane, mask, threads)
+
+
+def largest_solid(mask: Mask) -> Mask:
+    """The largest 4-connected component, with its holes filled."""
+    return _core.largest_solid(mask)

@@ -9,6 +9,9 @@ from retina_filters.base.image_rule import Photograph
 
 
 def resample_plane(plane: Mask | FloatImage, box: Box, shape: Shape, threads: int) -> FloatImage:
+    """A mask gives the share of each new pixel that it covers."""
+    if plane.dtype == np.bool_:
+        return _core.mask_coverage(plane.astype(bool, copy=False), box, shape, threads)
     result = np.empty(shape, np.float32)
     _core.resample_plane(plane.astype(np.float32, copy=False), box, result, whole(result), threads)
     return result

@@ -1,31 +1,35 @@
-"""Whether a photograph can be trusted to show its vessels."""
+"""Whether a photograph can be measured, and how far it can be trusted."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from retina_filters.base.arrays import Mask, whole
+from retina_filters.base.arrays import Mask
 from retina_filters.base.column import column
-from retina_filters.base.image_rule import Photograph, as_photograph
-from retina_filters.base.masks import erode
-from retina_filters.base.resample import resample_mask, resample_photograph, resample_plane
+from retina_filters.base.image_rule import Photograph, as_mask, as_photograph
 from retina_filters.base.threads import thread_count
-from retina_filters.photograph.extent import extent_of
 from retina_filters.photograph.fov import FieldOfView, FovLike, given_or_detected
+from retina_filters.photograph.likeness import likeness
+from retina_filters.photograph.reduced import DARKEST, ReducedField
+from retina_filters.photograph.two_eyes import holds_two_eyes
+from retina_filters.photograph.visibility import edge_steepness, quality_score, wide_share
 
-QUALITY_VERSION = (
-    1  # raise it when a rule changes: result folders then rate their photographs again
-)
-WORKING_DIAMETER = 320
-DARKEST, BRIGHTEST = 0.04, 0.98
+QUALITY_VERSION = 2  # raise it when a rule changes: result folders then rate their pictures again
+BRIGHTEST = 0.98
+# Below these a photograph is rejected.
+MIN_MEASURABLE_SCORE = 0.22
+MIN_DENSITY = 0.005
+# Below these it is flagged.
+MIN_SCORE = 0.6
+MIN_EDGE_STEEPNESS = 0.14
 MIN_SHARPNESS = 0.012
 MIN_VISIBLE = 0.6
-MIN_DENSITY = 0.005
-# A retina has faint lines on a calm, warm ground.
-MAX_TEXTURE = 0.024
-MAX_EDGES = 0.2
-MAX_COOL_SHARE = 0.3
+MIN_DIAMETER = 400
+MIN_WIDE_SHARE = 0.2
+# Ultra-wide laser cameras give very large pictures with no blue.
+MIN_LASER_DIAMETER, MAX_LASER_BLUE = 2500, 0.004
 
 
 @dataclass(frozen=True)
@@ -34,53 +38,91 @@ class Quality:
 
     Attributes
     ----------
+    flags : frozenset of str
+        What makes the photograph doubtful. The manual lists them.
+    reason : str
+        Why it cannot be measured; empty if it can, or if there was no mask to tell by.
+    quality_score : float
+        From 0 to 1: how much of the field shows its vessels. NaN without a mask.
     sharpness : float
         The contrast of fine detail in green, which blur and haze both lower.
     exposure : float
         The median of the brightest colour, in 0-1.
     visible_field : float
         The share of the field of view that is neither black nor burnt out.
-    flags : frozenset of str
-        Any of "ungradable", "not_fundus" and "doubtful_fov"; from `segment`, also "no_vessels".
     """
 
     flags: frozenset[str]
     reason: str
+    quality_score: float = column("", "How much of the field shows its vessels, from 0 to 1")
     sharpness: float = column("", "The contrast of fine detail in green")
     exposure: float = column("", "The median of the brightest colour, in 0-1")
     visible_field: float = column("", "The share of the field that is neither black nor burnt out")
 
 
-def quality(img: ArrayLike, *, fov: FovLike | None = None, threads: int | None = None) -> Quality:
-    """Rate a photograph. The flags come from simple rules, and catch gross faults only."""
+def quality(
+    img: ArrayLike,
+    *,
+    mask: ArrayLike | None = None,
+    fov: FovLike | None = None,
+    threads: int | None = None,
+) -> Quality:
+    """Rate a photograph. `segment` and `examine` do this with their own mask.
+
+    Parameters
+    ----------
+    img : (H, W), (H, W, 3) or (H, W, 4) array
+    mask : (H, W) mask, optional
+        Its vessels. Without them there is no score, and only gross faults are flagged.
+    fov : (H, W) mask or FieldOfView, optional
+        Detected if not given.
+    threads : int, optional
+
+    Returns
+    -------
+    Quality
+    """
     photo, threads = as_photograph(img), thread_count(threads)
-    return assess(photo, given_or_detected(fov, photo, threads), None, threads)
+    vessels = None if mask is None else as_mask(mask, shape=photo.shape)
+    return assess(photo, given_or_detected(fov, photo, threads), vessels, threads)
 
 
 def assess(photo: Photograph, fov: FieldOfView, vessels: Mask | None, threads: int) -> Quality:
-    extent = extent_of(fov.mask)
-    box, scale = extent.box, min(1, WORKING_DIAMETER / extent.diameter)
-    height, width = (2 * max(1, round(side * scale / 2)) for side in box.shape)
-    rgb = resample_photograph(photo, box, (height, width), threads) / np.float32(65535)
-    inside = erode(resample_mask(fov.mask, box, (height, width), threads), 5)
-    inside = inside if inside.any() else np.ones_like(inside)
+    field = ReducedField(photo, fov.mask, vessels, threads)
+    extent, has_mask = field.extent, vessels is not None
+    brightest = np.maximum(np.maximum(field.red, field.green), field.blue)
+    visible = float(np.mean((brightest > DARKEST) & (field.green < BRIGHTEST)))
+    sharpness = float(np.quantile(abs(field.fine[field.inside]), 0.95))
+    score = quality_score(field) if has_mask else math.nan
+    density = field.vessels.sum() / np.count_nonzero(field.inside) if has_mask else math.nan
+    look = likeness(field, has_mask=has_mask, has_aperture=fov.status == "ok")
+    is_laser = extent.diameter > MIN_LASER_DIAMETER and np.median(field.blue) < MAX_LASER_BLUE
+    is_large = extent.diameter >= MIN_DIAMETER
 
-    plane = np.log(rgb[..., 1] + np.float32(DARKEST))
-    halved = resample_plane(plane, whole(plane), (height // 2, width // 2), 1)
-    detail = abs(plane - resample_plane(halved, whole(halved), (height, width), 1))[inside]
-    texture, sharpness, edges = np.quantile(detail, [0.5, 0.95, 0.995])
-
-    red, green, blue = (rgb[..., channel][inside] for channel in range(3))
-    brightest = np.maximum(np.maximum(red, green), blue)
-    visible = float(np.mean((brightest > DARKEST) & (green < BRIGHTEST)))
-    cool = np.mean(blue > 1.15 * red + DARKEST)
-    roughness = max(texture / MAX_TEXTURE, edges / MAX_EDGES)
-    leeway = 2 if fov.status == "ok" else 1  # a camera's aperture is evidence too
     raised = {
         "ungradable": sharpness < MIN_SHARPNESS or visible < MIN_VISIBLE,
-        "not_fundus": roughness > leeway or cool > MAX_COOL_SHARE,
+        "not_fundus": look.is_doubtful,
+        "bgr": look.is_bgr,
+        "two_eyes": holds_two_eyes(photo, fov, extent, threads),
         "doubtful_fov": fov.status == "doubtful",
-        "no_vessels": vessels is not None and np.count_nonzero(vessels) < MIN_DENSITY * extent.area,
+        "no_vessels": density < MIN_DENSITY,
+        "lost_tree": score < MIN_SCORE,
+        "blurred": edge_steepness(field) < MIN_EDGE_STEEPNESS and not extent.is_crop,
+        "thumbnail": not is_large,
+        "wide_field": is_large
+        and (wide_share(field) < MIN_WIDE_SHARE or (is_laser and fov.status != "ok")),
     }
-    flags = frozenset(name for name, is_raised in raised.items() if is_raised)
-    return Quality(flags, "", float(sharpness), float(np.median(brightest)), visible)
+    reasons = {
+        "it is no fundus photograph, or noise drowns it": look.is_other,
+        "it holds two eyes; save each to a file of its own": raised["two_eyes"],
+        "it shows almost no retinal vessels": score < MIN_MEASURABLE_SCORE or raised["no_vessels"],
+        "its red and blue are swapped, as in OpenCV's BGR; reverse the channels": look.is_bgr,
+    }
+    return Quality(
+        flags=frozenset(name for name in raised if raised[name]),
+        reason=next((reason for reason in reasons if reasons[reason] and has_mask), ""),
+        quality_score=score,
+        sharpness=sharpness,
+        exposure=float(np.median(brightest)),
+        visible_field=visible,
+    )

@@ -1,0 +1,55 @@
+"""A field of view at one small size, on which quality is judged whatever the camera."""
+
+import numpy as np
+
+from retina_filters.base.arrays import FloatImage, Mask, whole
+from retina_filters.base.image_rule import Photograph
+from retina_filters.base.masks import erode
+from retina_filters.base.resample import resample_mask, resample_photograph, resample_plane
+from retina_filters.photograph.extent import extent_of
+
+REDUCED_DIAMETER = 320
+RIM_WIDTH = 5  # reduced pixels, which the aperture's own edge would fill with detail
+VESSEL_WIDTH = 1.8  # the usual mean, in reduced pixels; it stands in for a crop's diameter
+MIN_CROP_SIDE = 64
+DARKEST = 0.04  # keeps noise in the dark from counting as contrast
+
+
+class ReducedField:
+    """`fine` and `coarse` are what log green loses at a half and at an eighth of the size.
+
+    `vessels` is the share of each pixel that the mask covers. The colours are those inside alone.
+    """
+
+    def __init__(self, photo: Photograph, field: Mask, vessels: Mask | None, threads: int) -> None:
+        self.extent = extent_of(field)
+        box, scale = self.extent.box, min(1, REDUCED_DIAMETER / self.extent.diameter)
+        if self.extent.is_crop and vessels is not None:
+            scale = min(
+                scale, max(_scale_by_vessels(vessels), MIN_CROP_SIDE / self.extent.diameter)
+            )
+        height, width = (2 * max(1, round(side * scale / 2)) for side in box.shape)
+        self.shape = height, width
+        inside = erode(resample_mask(field, box, self.shape, threads), RIM_WIDTH)
+        self.inside = inside if inside.any() else np.ones_like(inside)
+        rgb = resample_photograph(photo, box, self.shape, threads) / np.float32(65535)
+        # Of the pixels inside.
+        self.red, self.green, self.blue = (rgb[..., channel][self.inside] for channel in range(3))
+        self.log_green = np.log(rgb[..., 1] + np.float32(DARKEST))
+        self.fine, self.coarse = self._detail(2), self._detail(8)
+        self.vessels = np.zeros(self.shape, np.float32)
+        if vessels is not None:
+            self.vessels = resample_plane(vessels, box, self.shape, threads) * self.inside
+
+    def _detail(self, factor: int) -> FloatImage:
+        """What a reduction by that factor would take away from log green."""
+        plane = self.log_green
+        height, width = (max(1, side // factor) for side in self.shape)
+        small = resample_plane(plane, whole(plane), (height, width), 1)
+        return plane - resample_plane(small, whole(small), self.shape, 1)
+
+
+def _scale_by_vessels(vessels: Mask) -> float:
+    area = np.count_nonzero(vessels)
+    outline = area - np.count_nonzero(erode(vessels, 1))
+    return float(VESSEL_WIDTH * outline / (2 * area)) if outline else 1
