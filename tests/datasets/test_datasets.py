@@ -1,4 +1,3 @@
-import csv
 import gzip
 from collections import Counter
 from pathlib import Path
@@ -29,11 +28,6 @@ def make(root, *names, pixels=LABEL):
         if plain != path:
             path.write_bytes(gzip.compress(plain.read_bytes()))
             plain.unlink()
-
-
-def rows(path):
-    with path.open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 LAYOUTS = {
@@ -151,36 +145,3 @@ def test_a_patient_in_both_splits_is_refused():
     ]
     with pytest.raises(ValueError, match="patient 7"):
         standard_split(samples)
-
-
-@pytest.fixture
-def manifest(tmp_path):
-    make(tmp_path, "a.png", "b.png", "label.png", "tool/a_vessels.png")
-    make(tmp_path, "tool/b.png", pixels=LABEL * (np.arange(24) < 12))
-    (tmp_path / "set.csv").write_text("image,label,site\na.png,label.png,=1+1\nb.png,label.png,x\n")
-    return tmp_path / "set.csv"
-
-
-def test_evaluate_scores_another_tools_outputs(cli, manifest, tmp_path):
-    out = tmp_path / "out"
-    result = cli(
-        "evaluate", manifest, "--predictions", tmp_path / "tool", "--group-by", "Site", "-o", out
-    )
-    assert result.exit_code == 0
-    assert "0.8571" in result.stdout
-    found = [(row["file"], row["group"], row["sensitivity"]) for row in rows(out / "scores.csv")]
-    assert found == [("a.png", "'=1+1", "1"), ("b.png", "x", "0.5")]
-    assert [row["f1"] for row in rows(out / "summary.csv")][:2] == ["0.8571429", "0.8333333"]
-    assert Image.open(out / "roc.png").width > 500
-    errors = np.asarray(Image.open(out / "errors/b.png.errors.png"))
-    assert errors[[0, 23], [0, 23]].tolist() == [[255, 255, 255], [86, 180, 233]]
-
-
-def test_evaluate_checks_before_it_writes(cli, manifest, tmp_path):
-    (tmp_path / "tool/a_vessels.png").unlink()
-    make(tmp_path, "tool/b.png", pixels=LABEL[1:])
-    result = cli("evaluate", manifest, "--predictions", tmp_path / "tool", "-o", tmp_path / "out")
-    assert result.exit_code == 2
-    assert "a.png has no prediction" in result.stderr
-    assert "size mismatch" in result.stderr
-    assert not (tmp_path / "out").exists()

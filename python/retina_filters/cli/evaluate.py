@@ -1,5 +1,6 @@
 """`retina-filters evaluate`."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -19,16 +20,19 @@ from retina_filters.cli.options import (
     choose_method,
 )
 from retina_filters.cli.progress import ProgressBar
+from retina_filters.datasets.custom import from_named_folders
 from retina_filters.datasets.load import find_samples
-from retina_filters.datasets.sample import check
+from retina_filters.datasets.sample import Sample, check
 from retina_filters.datasets.splits import in_split, require_column
+from retina_filters.files.tables import Cell
 from retina_filters.scoring.predictors import (
-    folder_predictor,
+    Predictor,
     method_predictor,
     response_predictor,
     trained_on,
 )
-from retina_filters.scoring.study import REGIONS, Study
+from retina_filters.scoring.saved import SavedPredictions
+from retina_filters.scoring.study import ALL, OUTPUTS, REGIONS, Study
 from retina_filters.segmentation.methods import METHODS
 
 SCORABLE = (*METHODS, "response")
@@ -50,8 +54,15 @@ HEADINGS = {
 
 
 def evaluate_command(
-    dataset: Dataset,
+    dataset: Dataset = None,
     output: Output = Path("evaluation"),
+    images: Annotated[
+        Path | None,
+        typer.Option(exists=True, file_okay=False, help="Photographs, in place of a data set."),
+    ] = None,
+    labels: Annotated[
+        Path | None, typer.Option(exists=True, file_okay=False, help="The labels of --images.")
+    ] = None,
     method: Annotated[
         str | None, typer.Option(help=f"Ours: {', '.join(SCORABLE)}. By default unet.")
     ] = None,
@@ -80,7 +91,7 @@ def evaluate_command(
     with usage_errors():
         check_choice("--fov", fov, REGIONS)
         cut = _parse_threshold(threshold)
-        samples = find_samples(dataset, data)
+        samples = _find(dataset, data, images, labels)
         if split is None:
             split = "test" if any(one.columns.get("split") == "test" for one in samples) else "all"
         samples = in_split(samples, split)
@@ -88,44 +99,97 @@ def evaluate_command(
             require_column(samples, group_by.lower())
         cores = core_count(threads)
         has_settings = model or clusters is not None or enhancement
+        study = Study((group_by or "group").lower())
+        predict: Predictor
         if predictions:
             if method or has_settings:
                 raise ValueError("give --predictions, or one of our methods, not both")
-            predict = folder_predictor(predictions, samples, cut, cores)
+            predict = saved = SavedPredictions(predictions, samples, cut)
+            saved.check(cores)
+            samples = saved.samples
+            study.add_missing(saved.missing)
+            _tell_of(saved)
         elif check_choice("--method", method := method or "unet", SCORABLE) == "response":
             if has_settings:
                 raise ValueError("--method response takes no --model, --clusters or --enhancement")
             check(samples, cores)
             predict = response_predictor("otsu" if cut is None else cut)
         else:
-            segmenter = choose_method(method, model, clusters=clusters, enhancement=enhancement)
             if cut is not None and method != "unet":
                 raise ValueError(f"--method {method} gives a mask, so it takes no --threshold")
+            segmenter = choose_method(
+                method, model, clusters=clusters, enhancement=enhancement, threshold=cut
+            )
             if seen := trained_on(samples, segmenter.model, cores):
                 names = ", ".join(sorted(seen))
                 typer.echo(f"Left out {len(seen)} that the model was trained on: {names}")
             samples = [sample for sample in samples if sample.name not in seen]
-            predict = method_predictor(segmenter, cut)
+            predict = method_predictor(segmenter)
         output.mkdir(parents=True, exist_ok=True)
-        study = Study((group_by or "group").lower())
         errors = output / "errors" if overlays else None
         study.score(samples, predict, fov, errors, cores, ProgressBar("Scoring"))
-    finish_study(study, output, f"{dataset}, split {split}")
+    finish_study(study, output, f"{dataset or images}, split {split}")
 
 
 def finish_study(study: Study, output: Path, title: str) -> None:
     with usage_errors():
-        study.write(output)
-    regions = sorted({str(row["region"]) for row in study.rows})
-    typer.echo(f"{title}: {len(study.rows)} images; region scored: {' and '.join(regions)}")
+        summary, agreement = study.write(output)
+    regions = " and ".join(sorted({str(row["region"]) for row in study.rows}))
+    missing = f" ({count} missing)" if (count := summary[0]["missing"]) else ""
+    typer.echo(f"{title}: {len(study.rows)} images{missing}; region scored: {regions}")
     lines = [["", "n", "", *HEADINGS.values()]]
-    for row in study.summary():
-        scores = [f"{row[name]:.4f}" if name in row else "" for name in HEADINGS]
+    for row in summary:
+        scores = [_number(row, name, ".4f") for name in HEADINGS]
         lines.append([str(row["group"]), str(row["images"]), str(row["over"]), *scores])
+        for bound in ("low", "high") if row["group"] == ALL and "f1_low" in row else ():
+            scores = [_number(row, f"{name}_{bound}", ".4f") for name in HEADINGS]
+            lines.append(["", "", f"95% CI {bound}", *scores])
+    _print_table(lines)
+
+    lines = [["Trait", "n", "Labels' mean", "Bias (95% CI)", "ICC (95% CI)", "r"]]
+    for row in agreement:
+        if row["group"] == ALL:
+            cells = [_number(row, "label_mean", ".4g"), _with_interval(row, "bias", "+.2g")]
+            cells += [_with_interval(row, "icc", ".2f"), _number(row, "correlation", ".2f")]
+            lines.append([str(row["trait"]), str(row["images"]), *cells])
+    typer.echo()
+    _print_table(lines)
+    typer.echo(f"Wrote {', '.join(OUTPUTS)} in {output}")
+
+
+def _number(row: Mapping[str, Cell], name: str, style: str) -> str:
+    return "" if row.get(name) is None else format(row[name], style)
+
+
+def _with_interval(row: Mapping[str, Cell], name: str, style: str) -> str:
+    value, low, high = (_number(row, name + suffix, style) for suffix in ("", "_low", "_high"))
+    return f"{value} ({low} to {high})" if low else value
+
+
+def _print_table(lines: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         typer.echo("  ".join(map(str.ljust, line, widths)).rstrip())
-    typer.echo(f"Wrote scores.csv, summary.csv and roc.png in {output}")
+
+
+def _find(
+    dataset: str | None, data: Path | None, images: Path | None, labels: Path | None
+) -> list[Sample]:
+    if dataset and not images and not labels:
+        return find_samples(dataset, data)
+    if dataset or not images or not labels:
+        raise ValueError("give either a data set, or both --images and --labels")
+    if samples := from_named_folders(images, labels, None):
+        return samples
+    raise ValueError(f"found no photographs in {images}")
+
+
+def _tell_of(saved: SavedPredictions) -> None:
+    if saved.missing:
+        names = ", ".join(sample.name for sample in saved.missing)
+        typer.echo(f"{len(saved.missing)} missing, with no prediction, and not scored: {names}")
+    if saved.resized:
+        typer.echo(f"Resized {len(saved.resized)} prediction(s) to the size of their photographs")
 
 
 def _parse_threshold(text: str | None) -> float | str | None:

@@ -14,7 +14,8 @@ Output = Annotated[
     Path, typer.Option("--output", "-o", file_okay=False, help="The folder to write to.")
 ]
 Dataset = Annotated[
-    str, typer.Argument(help="DRIVE, STARE, HRF, CHASE_DB1 or FIVES; a folder; or a manifest.")
+    str | None,
+    typer.Argument(help="DRIVE, STARE, HRF, CHASE_DB1 or FIVES; a folder; or a manifest."),
 ]
 Data = Annotated[
     Path | None, typer.Option(help="The folder of the named sets; by default $RETINA_FILTERS_DATA.")
