@@ -67,13 +67,14 @@ template <class Found>
 int match(const Sum& sum, std::uint64_t pattern, Found found) {
   int pairs = 0;
   std::uint64_t taken = 0;  // bit k stands for term i + k
-  for (std::size_t i = 0; i < sum.size(); ++i, taken >>= 1) {
+  for (std::size_t i = 0; i < sum.size(); ++i) {
     for (std::size_t j = i + 1; !(taken & 1) && j < reach_end(sum, i); ++j) {
       if (taken >> (j - i) & 1 || pattern_of(sum[i], sum[j]) != pattern) continue;
       taken |= 1 | std::uint64_t{1} << (j - i);
       found(i, j);
       ++pairs;
     }
+    taken >>= 1;
   }
   return pairs;
 }

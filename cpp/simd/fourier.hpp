@@ -149,7 +149,7 @@ void fourier_tile(const FourierPlan& plan, const Source& source, const Tile& til
   const Complex* kernel = reinterpret_cast<const Complex*>(plan.spectra);
   for (int scale = 0; scale < plan.scales; ++scale) {
     for (int i = 0; i < blocks * height; ++i) best[i] = Floats{} - __builtin_inff();
-    for (int pair = 0; pair < plan.pairs; ++pair, kernel += area / kFloats) {
+    for (int pair = 0; pair < plan.pairs; ++pair) {
       const auto product = [&](int block, int row) {
         const Complex a = image[block * size + row], b = kernel[block * size + row];
         return Complex{a.re * b.re + a.im * b.im, a.re * b.im - a.im * b.re};
@@ -162,6 +162,7 @@ void fourier_tile(const FourierPlan& plan, const Source& source, const Tile& til
           kept[row] = larger(larger(column[row].re, column[row].im), kept[row]);
         }
       }
+      kernel += area / kFloats;
     }
     for (int i = 0; i < blocks * height; ++i) total[i] += best[i];
   }

@@ -87,13 +87,14 @@ struct TwoLevelStrip {
                       Ints* running) {
     const RegionSum* region = program.regions;
     for (int angle = 0; angle < program.angles; ++angle) {
-      for (int index = 0; index <= program.scales; ++index, ++region) {
+      for (int index = 0; index <= program.scales; ++index) {
         Floats unused[kWide];
         if (index <= program.running_trenches) {
           advance(region, window, offset, running, unused);
         } else {
           offset += region->added + region->subtracted;
         }
+        ++region;
       }
     }
   }
@@ -141,12 +142,13 @@ struct TwoLevelStrip {
   // Writes the mean over scales, and leaves `best` ready for the next row.
   static RF_INLINE void write_row(Floats* best, int scales, float unit, int count, float* out) {
     Floats total[kWide] = {};
-    for (int scale = 0; scale < scales; ++scale, best += kWide) {
+    for (int scale = 0; scale < scales; ++scale) {
       RF_UNROLL
       for (int w = 0; w < kWide; ++w) {
         total[w] += best[w];
         best[w] = Floats{} - __builtin_inff();
       }
+      best += kWide;
     }
     float short_row[kWidth];
     float* to = count == kWidth ? out : short_row;
