@@ -141,7 +141,6 @@ def test_12_bits_are_stretched(read, rgb):
             assert abs(read(data) / 257 - rgb).mean() < 1.5
 
 
-@pytest.mark.skipif(not hasattr(imagecodecs, "htj2k_encode"), reason="imagecodecs cannot write it")
 def test_high_throughput_jpeg_2000(read, rgb):
     frame = imagecodecs.htj2k_encode(rgb, reversible=True)
     assert np.array_equal(read(dicom(rgb, frame=frame, syntax=uid.HTJ2KLossless)), rgb)

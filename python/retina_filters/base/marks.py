@@ -1,6 +1,7 @@
 """Tells the marks in a drawn picture from its ground, whatever their colours."""
 
 import functools
+from collections.abc import Callable
 
 import numpy as np
 
@@ -23,7 +24,9 @@ MIN_LINE_SHARE, MAX_LINE_SHARE, MIN_PIECE_SHARE = 0.001, 0.35, 0.0002
 MIN_SOLIDITY = 0.95  # the share of its hull that a field of view fills
 MIN_ENCLOSED_SHARE = 0.9  # of dark lines, by the light ground
 COARSE_SIDE = 200  # pixels that are enough to tell a shape
-SAMPLED_PIXELS = 50_000
+SAMPLED_PIXELS = 20_000
+BAND_ROWS = 64
+COLOUR_CODE = 1021.0 ** np.arange(4)  # weights that give each colour one number
 
 
 def marks_of(pixels: Array) -> Mask:
@@ -84,9 +87,10 @@ def split_alpha(pixels: Array) -> tuple[Array, Array | None]:
 def _planes(pixels: Array) -> list[Array]:
     """One plane for a grey picture, three for a coloured one, and a fourth for marks on clear."""
     colours, alpha = split_alpha(pixels)
-    planes = [np.ascontiguousarray(colours)] if colours.ndim == 2 else _channels(pixels)[:3]
-    if all(np.array_equal(plane, planes[0]) for plane in planes[1:]):
-        planes = planes[:1]
+    if colours.ndim == 3 and not _is_grey(pixels):
+        planes = _channels(pixels)[:3]
+    else:
+        planes = [np.ascontiguousarray(np.atleast_3d(colours)[..., 0])]
     if alpha is None or alpha.min() == alpha.max():
         return planes
     alpha = np.ascontiguousarray(alpha)
@@ -97,6 +101,11 @@ def _planes(pixels: Array) -> list[Array]:
     dimmed = [(plane * opacity).astype(plane.dtype) for plane in planes]
     # Else the opaque part is a field with a ground of its own, and black there is no mark.
     return [*dimmed * (3 // len(dimmed)), alpha] if _is_lines(opaque) else dimmed
+
+
+def _is_grey(pixels: Array) -> bool:
+    bands = (_channels(pixels[top : top + BAND_ROWS]) for top in range(0, len(pixels), BAND_ROWS))
+    return all(np.array_equal(band[0], plane) for band in bands for plane in band[1:3])
 
 
 def _channels(pixels: Array) -> list[Array]:
@@ -112,7 +121,7 @@ def _grey_marks(contrast: Array) -> Mask:
     mask: Mask = contrast > contrast.max().item() / 2
     is_flat = _count(contrast) <= MAX_GREY_CLASSES
     _check_blends(contrast, mask, is_flat=is_flat)
-    return _without_disc(mask, contrast[mask]) if is_flat else mask
+    return _without_disc(mask, lambda: contrast[mask]) if is_flat else mask
 
 
 def _colour_marks(planes: list[Array]) -> Mask:
@@ -121,15 +130,15 @@ def _colour_marks(planes: list[Array]) -> Mask:
     drawn: Mask = contrast > 0
     where = np.flatnonzero(drawn)
     colours = [plane.take(where) for plane in planes]
-    palette = np.unique(np.column_stack([_sampled(one) for one in colours]) - ground, axis=0)
+    samples = np.column_stack([_sampled(one) for one in colours]) - ground
+    palette = samples[np.unique(samples @ COLOUR_CODE[: len(planes)], return_index=True)[1]]
     if len(palette) >= MAX_CLASSES:
         return _blended_colour_marks(contrast, where, colours)
     # Steps along one line from the ground are the blends of one colour.
     directions = palette / abs(palette).max(axis=1, keepdims=True)
     if len(palette) > 2 and np.ptp(directions, axis=0).max() < NOISE:
         return _grey_marks(contrast)
-    red, green, blue = (one.astype(np.float64) for one in colours[:3])
-    return _without_disc(drawn, (red * 2**16 + green) * 2**16 + blue)
+    return _without_disc(drawn, lambda: np.column_stack(colours[:3]) @ COLOUR_CODE[:3])
 
 
 def _blended_colour_marks(contrast: Array, where: Array, colours: list[Array]) -> Mask:
@@ -147,7 +156,7 @@ def _blended_colour_marks(contrast: Array, where: Array, colours: list[Array]) -
     scaled.flat[where] = np.minimum(255, strengths * 127.5 / cuts[hues])
     mask: Mask = scaled > 127
     _check_blends(scaled if top > _white(contrast) / 4 else contrast, mask, is_flat=False)
-    return _without_disc(mask, np.asarray(hues)[mask.take(where)])
+    return _without_disc(mask, lambda: np.asarray(hues)[mask.take(where)])
 
 
 def _ground_colour(planes: list[Array]) -> Array:
@@ -192,12 +201,13 @@ def _solid_part(mask: Mask) -> Mask:
     return _core.dilate(core, radius) if core.any() else core
 
 
-def _without_disc(mask: Mask, classes: Array) -> Mask:
-    """Leave out a filled shape in a colour of its own. `classes` has one for each marked pixel."""
-    if classes.size == 0 or classes.min() == classes.max():
-        return mask
+def _without_disc(mask: Mask, classes_of_marks: Callable[[], Array]) -> Mask:
+    """Leave out a filled shape in a colour of its own."""
     solid = _solid_part(mask)
-    if not solid.any() or not _is_lines(mask):
+    if not 0 < np.count_nonzero(solid) < np.count_nonzero(mask) / 2:
+        return mask
+    classes = classes_of_marks()
+    if classes.min() == classes.max():
         return mask
     is_solid = _core.dilate(solid, 2 * EDGE_WIDTH)[mask]
     kinds, counts = np.unique(classes[is_solid], return_counts=True)

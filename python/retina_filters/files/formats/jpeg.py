@@ -7,8 +7,8 @@ the segments that hold pixels and nothing else, and a warning is then about the 
 import math
 import re
 import struct
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import simplejpeg
@@ -29,15 +29,13 @@ LOOK_AHEAD_BYTES = 16  # how far libjpeg's count of them may be off
 DAMAGED = "the JPEG data is truncated or damaged"
 
 
-@dataclass(frozen=True)
-class Segment:
+class Segment(NamedTuple):
     marker: int
     body: bytes
     coded: bytes = b""  # what follows a scan's header
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(NamedTuple):
     """A stream's header. Each component is its id, its sampling and its quantisation table."""
 
     marker: int
@@ -48,7 +46,11 @@ class Frame:
 
 
 def frame_of(data: bytes) -> Frame:
-    for segment in _segments(data):
+    return _frame_in(_segments(data))
+
+
+def _frame_in(segments: Iterable[Segment]) -> Frame:
+    for segment in segments:
         if segment.marker in (*SEQUENTIAL, *PROGRESSIVE, *LOSSLESS, *JPEG_LS):
             components = list(struct.iter_unpack("BBB", segment.body[6:]))
             bits, height, width = struct.unpack_from(">BHH", segment.body)
@@ -71,9 +73,11 @@ def decode_jpeg(data: bytes, *, is_tagged_rgb: bool = False, keep_alpha: bool = 
     The container's word, `is_tagged_rgb`, counts only where the stream does not tell its colours.
     Four components are CMYK, or RGBA with `keep_alpha`.
     """
-    frame, segments = frame_of(data), list(_segments(data))
+    segments = list(_segments(data))
+    frame = _frame_in(segments)
     _check_scans(frame, [one.body for one in segments if one.marker == SCAN])
-    _check_restarts(frame, segments)
+    if any(one.marker == RESTART_INTERVAL for one in segments):
+        _check_restarts(frame, segments)
     transform = _colour_transform(frame, segments, is_tagged_rgb)
     kept = [Segment(ADOBE, b"Adobe\0\x64\0\0\0\0" + bytes([transform]))]
     for one in segments:
@@ -105,12 +109,12 @@ def _segments(data: bytes) -> Iterator[Segment]:
 
 def _check_scans(frame: Frame, scans: list[bytes]) -> None:
     """Every coefficient of every component must have come, down to its last bit."""
-    missing = {component[0]: set(range(64)) for component in frame.components}
+    missing = {component[0]: 2**64 - 1 for component in frame.components}  # a bit for each
     for scan in scans:
         first, last, bits = scan[-3:] if frame.marker in PROGRESSIVE else (0, 63, 0)
         if bits & 15 == 0:
             for component in scan[1:-3:2]:
-                missing[component].difference_update(range(first, last + 1))
+                missing[component] &= ~(2 ** (last + 1) - 2**first)
     if any(missing.values()):
         raise ValueError(f"{DAMAGED} (it ends before its last scan)")
 
