@@ -179,6 +179,13 @@ def test_what_is_ambiguous_is_refused_by_name(read, rgb):
             read(data, rf.read_mask)
 
 
+def test_a_photograph_whose_red_is_saturated_is_no_mask(read, photo):
+    bright = photo.copy()
+    bright[..., 0] = np.where(photo[..., 0] > 40, 255, 0)
+    with pytest.raises(ValueError, match="several levels"):
+        read(pillow(bright, "PNG"), rf.read_mask)
+
+
 def test_maps_stay_maps(read):
     levels = cv2.GaussianBlur(painted(0, 255, 160), (0, 0), 2)
     in_red = levels[..., None] * np.uint8([1, 0, 0])

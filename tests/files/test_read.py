@@ -20,11 +20,13 @@ from helpers.encoders import (
     dicom,
     imagej,
     jpeg_2000,
+    lossless_jpeg,
     pillow,
     tiff,
     tiff_pages,
 )
 from retina_filters.base.image_rule import as_photograph
+from retina_filters.files.formats.samples import HEADER_BYTES
 from retina_filters.files.read import read_picture
 
 
@@ -214,3 +216,9 @@ def test_packed_zeros_cost_little_memory(read, rgb, form):
 def test_a_large_gzipped_picture_is_read_whole(read, rgb, form):
     large = np.tile(rgb, (30, 25, 1))
     assert np.array_equal(read(gzip.compress(LOSSLESS[form](large), 0)), large)
+
+
+def test_a_gzipped_frame_may_be_longer_than_a_header(read, rgb):
+    frame = lossless_jpeg(rgb) + bytes(HEADER_BYTES)
+    data = dicom(rgb, frame=frame, syntax=uid.JPEGLosslessSV1)
+    assert np.array_equal(read(gzip.compress(data, 1)), rgb)

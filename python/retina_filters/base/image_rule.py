@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from retina_filters import _core
 from retina_filters.base.arrays import Array, Mask
-from retina_filters.base.marks import hull_of, marks_of, marks_or_map_of
+from retina_filters.base.marks import marks_of, marks_or_map_of
 from retina_filters.base.pillow import is_pil_image, pixels_of
+from retina_filters.base.shapes import hull_of
 
 MAX_PIXELS = 150_000_000
 MAX_SIDE = 65_535

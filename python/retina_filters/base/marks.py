@@ -1,12 +1,12 @@
 """Tells the marks in a drawn picture from its ground, whatever their colours."""
 
 import functools
-from collections.abc import Callable
 
 import numpy as np
 
 from retina_filters import _core
 from retina_filters.base.arrays import Array, Mask
+from retina_filters.base.shapes import is_ground, is_lines, without_disc
 
 MAX_CLASSES = 8  # a picture with no more colours is flat, and each of them is meant
 MAX_GREY_CLASSES = 5  # halving a mask's size gives five greys
@@ -14,19 +14,16 @@ NOISE = 1 / 8  # of the contrast: what JPEG leaves beside an edge
 EDGE_WIDTH = 2  # pixels of blend around a mark
 MAX_LOST_SHARE = 0.02  # of the marks
 MAX_BLEND_PER_MARK, MAX_BLEND_SHARE = 1.5, 0.15
+COLOUR_LEEWAY = 2  # JPEG keeps colour at half the resolution
 MIN_HUE_SHARE = 0.05  # of the marks
-MIN_FILL_SHARE = 0.3  # of a disc, between the vessels that are drawn over it
-# As shares of the frame's shorter side: no knot of vessels holds a circle of the first radius,
-# and a field of view is wider than the second.
-SOLID_RADIUS, MIN_FIELD_WIDTH = 0.03, 0.5
-# As shares of the frame: what lines cover, and the least piece of them that is no speck.
-MIN_LINE_SHARE, MAX_LINE_SHARE, MIN_PIECE_SHARE = 0.001, 0.35, 0.0002
-MIN_SOLIDITY = 0.95  # the share of its hull that a field of view fills
-MIN_ENCLOSED_SHARE = 0.9  # of dark lines, by the light ground
-COARSE_SIDE = 200  # pixels that are enough to tell a shape
+MAX_SHADED_SHARE = 0.1  # of a filled shape
 SAMPLED_PIXELS = 20_000
 BAND_ROWS = 64
 COLOUR_CODE = 1021.0 ** np.arange(4)  # weights that give each colour one number
+SEVERAL_LEVELS = (
+    "it is not black and white, but holds several levels, which may be classes or a "
+    "photograph's. Save the marks alone, in white on black"
+)
 
 
 def marks_of(pixels: Array) -> Mask:
@@ -42,8 +39,8 @@ def marks_of(pixels: Array) -> Mask:
         return np.full(grey.shape, high == 1 or high > _white(grey) / 2)
     light: Mask = grey == high
     if np.count_nonzero(light) + np.count_nonzero(grey == low) == grey.size:
-        return ~light if _is_ground(light) else light
-    return _grey_marks(_distance(grey, high if _is_ground(grey > (low + high) / 2) else low))
+        return ~light if is_ground(light) else light
+    return _grey_marks(_distance(grey, high if is_ground(grey > (low + high) / 2) else low))
 
 
 def marks_or_map_of(pixels: Array) -> Array:
@@ -55,25 +52,12 @@ def marks_or_map_of(pixels: Array) -> Array:
         return marks_of(pixels)
     white = _white(levels)
     is_on_white = levels.max() <= white and np.median(_sampled(levels)) > (1 - NOISE) * white
-    return white - levels if is_on_white and _is_ground(levels > white / 2) else levels
+    return white - levels if is_on_white and is_ground(levels > white / 2) else levels
 
 
 def levels_of(pixels: Array) -> Array:
     """One plane: the brightest channel, dimmed where it is transparent."""
     return _strongest(_planes(pixels))
-
-
-def hull_of(mask: Mask) -> Mask:
-    """The convex hull."""
-    import cv2
-
-    rows = np.flatnonzero(mask.any(axis=1))
-    hull = np.zeros(mask.shape, np.uint8)
-    if rows.size:
-        first, last = mask.argmax(axis=1), mask.shape[1] - 1 - mask[:, ::-1].argmax(axis=1)
-        ends = np.column_stack([np.r_[first[rows], last[rows]], np.r_[rows, rows]])
-        cv2.fillConvexPoly(hull, cv2.convexHull(ends.astype(np.int32)), 1)
-    return hull.view(np.bool_)
 
 
 def split_alpha(pixels: Array) -> tuple[Array, Array | None]:
@@ -100,7 +84,7 @@ def _planes(pixels: Array) -> list[Array]:
     opacity = alpha / np.float32(alpha.max())
     dimmed = [(plane * opacity).astype(plane.dtype) for plane in planes]
     # Else the opaque part is a field with a ground of its own, and black there is no mark.
-    return [*dimmed * (3 // len(dimmed)), alpha] if _is_lines(opaque) else dimmed
+    return [*dimmed * (3 // len(dimmed)), alpha] if is_lines(opaque) else dimmed
 
 
 def _is_grey(pixels: Array) -> bool:
@@ -121,7 +105,7 @@ def _grey_marks(contrast: Array) -> Mask:
     mask: Mask = contrast > contrast.max().item() / 2
     is_flat = _count(contrast) <= MAX_GREY_CLASSES
     _check_blends(contrast, mask, is_flat=is_flat)
-    return _without_disc(mask, lambda: contrast[mask]) if is_flat else mask
+    return without_disc(mask, lambda: contrast[mask]) if is_flat else mask
 
 
 def _colour_marks(planes: list[Array]) -> Mask:
@@ -138,7 +122,7 @@ def _colour_marks(planes: list[Array]) -> Mask:
     directions = palette / abs(palette).max(axis=1, keepdims=True)
     if len(palette) > 2 and np.ptp(directions, axis=0).max() < NOISE:
         return _grey_marks(contrast)
-    return _without_disc(drawn, lambda: np.column_stack(colours[:3]) @ COLOUR_CODE[:3])
+    return without_disc(drawn, lambda: np.column_stack(colours[:3]) @ COLOUR_CODE[:3])
 
 
 def _blended_colour_marks(contrast: Array, where: Array, colours: list[Array]) -> Mask:
@@ -152,11 +136,17 @@ def _blended_colour_marks(contrast: Array, where: Array, colours: list[Array]) -
         own = strengths[is_distinct & (hues == hue)]
         if own.size > MIN_HUE_SHARE * np.count_nonzero(is_distinct):
             cuts[hue] = np.percentile(own, 90) / 2
-    scaled = np.zeros(contrast.shape, np.uint8)
-    scaled.flat[where] = np.minimum(255, strengths * 127.5 / cuts[hues])
-    mask: Mask = scaled > 127
-    _check_blends(scaled if top > _white(contrast) / 4 else contrast, mask, is_flat=False)
-    return _without_disc(mask, lambda: np.asarray(hues)[mask.take(where)])
+    is_mark = strengths > cuts[hues]
+    mask = np.zeros(contrast.shape, bool)
+    mask.flat[where] = is_mark
+    _check_blends(contrast, mask, leeway=COLOUR_LEEWAY)
+    # A bright photograph is one solid mark in its red channel, but is shaded in the others.
+    if not is_lines(mask):
+        marks = np.column_stack([_sampled(one[is_mark]) for one in colours])
+        is_shaded = abs(marks - np.median(marks, axis=0)).max(axis=1) > NOISE * top / 2
+        if is_shaded.mean() > MAX_SHADED_SHARE:
+            raise ValueError(SEVERAL_LEVELS)
+    return without_disc(mask, lambda: np.asarray(hues)[is_mark])
 
 
 def _ground_colour(planes: list[Array]) -> Array:
@@ -170,61 +160,10 @@ def _ground_colour(planes: list[Array]) -> Array:
     if is_dark or is_ink_on_paper:
         return usual
     contrast = _contrast(planes, usual)
-    return usual if _is_ground(contrast <= contrast.max() / 2) else darkest
+    return usual if is_ground(contrast <= contrast.max() / 2) else darkest
 
 
-def _is_ground(light: Mask) -> bool:
-    """Whether the light part lies around dark lines, or around a dark field of view."""
-    step = 1 + min(light.shape) // COARSE_SIDE
-    dark = ~light[::step, ::step]
-    area = np.count_nonzero(dark)
-    is_wide = area > (MIN_FIELD_WIDTH * min(dark.shape)) ** 2
-    has_light_corners = light[[0, 0, -1, -1], [0, -1, 0, -1]].all()
-    if is_wide and has_light_corners and area > MIN_SOLIDITY * np.count_nonzero(hull_of(dark)):
-        return True
-    if not MIN_LINE_SHARE * dark.size <= area <= MAX_LINE_SHARE * dark.size:
-        return False
-    # A white field of view is convex, so what is dark there lies outside its hull.
-    if np.count_nonzero(dark & hull_of(~dark)) < MIN_ENCLOSED_SHARE * area:
-        return False
-    pieces = _core.without_islands(~light, max(2, round(MIN_PIECE_SHARE * light.size)))
-    return bool(np.count_nonzero(pieces) > MIN_LINE_SHARE * light.size and _is_lines(pieces))
-
-
-def _is_lines(mask: Mask) -> bool:
-    return bool(np.count_nonzero(_solid_part(mask)) < np.count_nonzero(mask) / 2)
-
-
-def _solid_part(mask: Mask) -> Mask:
-    radius = max(EDGE_WIDTH, round(SOLID_RADIUS * min(mask.shape)))
-    core = _core.erode(mask, radius)
-    return _core.dilate(core, radius) if core.any() else core
-
-
-def _without_disc(mask: Mask, classes_of_marks: Callable[[], Array]) -> Mask:
-    """Leave out a filled shape in a colour of its own."""
-    solid = _solid_part(mask)
-    if not 0 < np.count_nonzero(solid) < np.count_nonzero(mask) / 2:
-        return mask
-    classes = classes_of_marks()
-    if classes.min() == classes.max():
-        return mask
-    is_solid = _core.dilate(solid, 2 * EDGE_WIDTH)[mask]
-    kinds, counts = np.unique(classes[is_solid], return_counts=True)
-    fills = [
-        kind
-        for kind, count in zip(kinds, counts, strict=True)
-        if count > np.count_nonzero(classes == kind) / 2
-    ]
-    is_fill = is_solid & np.isin(classes, fills)
-    if np.count_nonzero(is_fill) < MIN_FILL_SHARE * np.count_nonzero(is_solid):
-        raise ValueError("it holds a filled shape, such as a disc, in the colour of its vessels")
-    vessels = mask.copy()
-    vessels[mask] = ~is_fill
-    return vessels
-
-
-def _check_blends(contrast: Array, mask: Mask, *, is_flat: bool) -> None:
+def _check_blends(contrast: Array, mask: Mask, *, is_flat: bool = False, leeway: float = 1) -> None:
     """JPEG and resampling leave greys, but only along the edges of the marks."""
     top, area = contrast.max().item(), np.count_nonzero(mask)
     drawn = contrast > (0 if is_flat else NOISE * top)
@@ -234,13 +173,10 @@ def _check_blends(contrast: Array, mask: Mask, *, is_flat: bool) -> None:
         lost = _core.erode(lost, 1)  # the thinnest vessels fade when a mask is made smaller
     if (
         top <= _white(contrast) / 4
-        or blends > min(MAX_BLEND_PER_MARK * area, MAX_BLEND_SHARE * mask.size)
+        or blends > leeway * min(MAX_BLEND_PER_MARK * area, MAX_BLEND_SHARE * mask.size)
         or np.count_nonzero(lost) > MAX_LOST_SHARE * area
     ):
-        raise ValueError(
-            "it is not black and white, but holds several levels, which may be classes or "
-            "a photograph's. Save the marks alone, in white on black"
-        )
+        raise ValueError(SEVERAL_LEVELS)
 
 
 def _strongest(planes: list[Array]) -> Array:

@@ -43,12 +43,12 @@ SIDES: dict[str, Side] = {"L": "left", "R": "right"}
 
 
 def size(stream: BinaryIO) -> tuple[int, int]:
-    dataset = _checked_dataset(io.BytesIO(stream.read(HEADER_BYTES)))
+    dataset = _checked_dataset(io.BytesIO(stream.read(HEADER_BYTES)), last_tag=PIXEL_DATA - 1)
     return dataset.Rows, dataset.Columns
 
 
 def decode(stream: BinaryIO) -> Picture:
-    dataset = _checked_dataset(stream)
+    dataset = _checked_dataset(stream, last_tag=PIXEL_DATA)
     space = dataset.PhotometricInterpretation
     pixels, bits, may_be_ybr = _samples(dataset)
     if space == "PALETTE COLOR":
@@ -62,10 +62,11 @@ def decode(stream: BinaryIO) -> Picture:
     return Picture(pixels, _pixel_size_um(dataset), _side(dataset))
 
 
-def _checked_dataset(stream: BinaryIO) -> Dataset:
+def _checked_dataset(stream: BinaryIO, last_tag: int) -> Dataset:
     try:
-        dataset = _dataset(stream)
-        fault = _fault_of(dataset)
+        dataset = _dataset(stream, last_tag)
+        has_picture = ("PixelData" if last_tag == PIXEL_DATA else "Rows") in dataset
+        fault = _fault_of(dataset) if has_picture else "it holds no picture, or is truncated"
     except MemoryError:
         raise
     except Exception:  # pydicom's messages quote the file, and so perhaps the patient
@@ -77,8 +78,6 @@ def _checked_dataset(stream: BinaryIO) -> Dataset:
 
 
 def _fault_of(dataset: Dataset) -> str:
-    if "PixelData" not in dataset:
-        return "the DICOM data holds no picture, or is truncated"
     space, frames = dataset.PhotometricInterpretation, int(dataset.get("NumberOfFrames") or 1)
     if frames > 1:
         return f"it holds {frames} frames; save one picture to a file"
@@ -92,27 +91,27 @@ def _fault_of(dataset: Dataset) -> str:
     return "" if dataset.Rows > 0 and dataset.Columns > 0 else "it holds no pixels"
 
 
-def _dataset(stream: BinaryIO) -> Dataset:
-    """Up to the picture's end. pydicom would inflate a deflated file whatever its size."""
+def _dataset(stream: BinaryIO, last_tag: int) -> Dataset:
+    """pydicom's dcmread would inflate a deflated file whatever its size."""
+
+    def is_past(tag: int, *_: object) -> bool:
+        return tag == 0 or tag > last_tag  # zeros that pad a file read as tag 0
+
     read_preamble(stream, force=False)
     meta = read_dataset(stream, False, True, stop_when=lambda tag, *_: tag >> 16 != META_GROUP)
     if meta.get("TransferSyntaxUID") != uid.DeflatedExplicitVRLittleEndian:
         stream.seek(0)
-        return read_partial(stream, stop_when=_is_past_the_picture)
+        return read_partial(stream, stop_when=is_past)
     packed = stream.read()
 
     def inflated(limit: int) -> BinaryIO:
         return io.BytesIO(zlib.decompressobj(-zlib.MAX_WBITS).decompress(packed, limit))
 
-    tags = read_dataset(inflated(HEADER_BYTES), False, True, stop_when=_is_past_the_picture)
+    tags = read_dataset(inflated(HEADER_BYTES), False, True, stop_when=is_past)
     limit = max_file_bytes(tags.get("Rows", 0), tags.get("Columns", 0))
-    dataset = read_dataset(inflated(limit), False, True, stop_when=_is_past_the_picture)
+    dataset = read_dataset(inflated(limit), False, True, stop_when=is_past)
     dataset.file_meta = FileMetaDataset(meta)
     return dataset
-
-
-def _is_past_the_picture(tag: int, *_: object) -> bool:
-    return tag == 0 or tag > PIXEL_DATA  # zeros that pad a file read as tag 0
 
 
 def _samples(dataset: Dataset) -> tuple[Array, int, bool]:
