@@ -26,19 +26,31 @@ class Source(NamedTuple):
     enlarged: float
 
 
-def augment(source: Source, side: int, rng: Generator) -> tuple[Array, Array, Array, float]:
-    """Square 16-bit RGB, its soft label and mask, and how far it now counts as enlarged."""
+class Augmented(NamedTuple):
+    """Square 16-bit RGB that now counts as `enlarged` times its own size.
+
+    `centres` are rows and columns to centre patches on, each as likely as the next.
+    """
+
+    rgb: Array
+    label: Array
+    mask: Array
+    enlarged: float
+    centres: Array
+
+
+def augment(source: Source, side: int, rng: Generator) -> Augmented:
     rgb, label, mask = _move(source, side, rng)
-    enlarged = source.enlarged
+    enlarged, eyelashes = source.enlarged, None
     if rng.random() < 0.35:
         eye.add_lesions(rgb, rng)
-    if rng.random() < 0.25:
+    if rng.random() < 0.2:
         eye.add_flames(rgb, label, rng)
     if rng.random() < 0.15:
         eye.add_reflex(rgb, label, rng)
-    if rng.random() < 0.12:
-        eye.add_eyelashes(rgb, rng)
-    if rng.random() < 0.08:
+    if rng.random() < 0.1:
+        eyelashes = eye.add_eyelashes(rgb, rng)
+    if rng.random() < 0.06:
         rgb, label, mask = camera.add_barrel(rgb, label, mask, rng)
     if rng.random() < 0.7:
         rgb = camera.recolour(camera.relight(rgb, rng), rng)
@@ -46,7 +58,7 @@ def augment(source: Source, side: int, rng: Generator) -> tuple[Array, Array, Ar
         rgb[~mask] = rng.random()
     elif rng.random() < 0.1:  # a field of view that takes in some of the surround
         mask = dilate(mask, int(rng.integers(2, 10)))
-    fault = rng.choice(["coarse", "defocus", "slight", "none"], p=[0.28, 0.15, 0.22, 0.35])
+    fault = rng.choice(["coarse", "defocus", "slight", "none"], p=[0.28, 0.13, 0.2, 0.39])
     if fault == "coarse":
         coarseness = rng.uniform(1.2, 2.0) if rng.random() < 0.9 else rng.uniform(2, 4.5)
         small = cv2.resize(rgb, (round(side / coarseness),) * 2, interpolation=cv2.INTER_AREA)
@@ -56,14 +68,23 @@ def augment(source: Source, side: int, rng: Generator) -> tuple[Array, Array, Ar
         if rng.random() < 0.85 and enlarged <= COARSE_FROM:
             label, enlarged = _label_coarsely(label, coarseness), coarseness
     elif fault == "defocus":
-        rgb = cv2.GaussianBlur(rgb, (0, 0), log_uniform(1.4, 5.5, rng))
+        rgb = cv2.GaussianBlur(rgb, (0, 0), log_uniform(1.5, 7, rng))
         # Blur from the eye comes before the sensor's noise; blur from software comes after it.
         rgb = camera.record(rgb, rng) if rng.random() < 0.6 else rgb
     elif fault == "slight":
         rgb = camera.record(camera.soften(rgb, rng), rng)
     if rng.random() < 0.25:
         rgb = cv2.transform(rgb, np.array([GREYS[rng.choice(3, p=[0.45, 0.45, 0.1])]] * 3))
-    return (rgb.clip(0, 1) * 65535).astype(np.uint16), label, mask, enlarged
+    levels = (rgb.clip(0, 1) * 65535).astype(np.uint16)
+    return Augmented(levels, label, mask, enlarged, _centres(mask, eyelashes))
+
+
+def _centres(mask: Array, eyelashes: Array | None) -> Array:
+    """Eyelashes are small and much like vessels, so they get three patches in four."""
+    centres = np.argwhere(mask[::3, ::3])
+    if eyelashes is not None and len(covered := np.argwhere((eyelashes & mask)[::3, ::3])):
+        centres = np.concatenate([centres, np.resize(covered, (3 * len(centres), 2))])
+    return 3 * centres if len(centres) else np.zeros((1, 2), int)
 
 
 def _move(source: Source, side: int, rng: Generator) -> tuple[Array, Array, Array]:
@@ -91,6 +112,6 @@ def _move(source: Source, side: int, rng: Generator) -> tuple[Array, Array, Arra
 
 def _label_coarsely(label: Array, coarseness: float) -> Array:
     """People who label a coarse photograph draw its vessels wider, and miss the finest."""
-    blurred = cv2.GaussianBlur(label, (0, 0), 0.65 * coarseness)
-    edge = np.interp(coarseness, [COARSE_FROM, 1.5], [0.5, 0.32]).item()
-    return np.asarray((4 * (blurred - edge) + 0.5).clip(0, 1))
+    blurred = cv2.GaussianBlur(label, (0, 0), 0.8 * coarseness)
+    edge = np.interp(coarseness, [COARSE_FROM, 1.5], [0.5, 0.33]).item()
+    return np.asarray((6 * (blurred - edge) + 0.5).clip(0, 1))

@@ -55,21 +55,22 @@ def add_reflex(rgb: Array, label: Array, rng: Generator) -> None:
     rgb *= (1 + rng.uniform(0.08, 0.3) * middle)[..., None]
 
 
-def add_eyelashes(rgb: Array, rng: Generator) -> None:
-    """A fan of tapering streaks from the rim, out of focus. Vessels show through them."""
+def add_eyelashes(rgb: Array, rng: Generator) -> Array:
+    """A fan of tapering streaks from the rim, out of focus, and its mask. Vessels show through."""
     side = len(rgb)
     cover = np.zeros((side, side), np.uint8)
     inward, fan = np.exp(2j * np.pi * rng.random()), rng.uniform(-0.3, 1)
-    reach, thickness = side * rng.uniform(0.15, 0.45), log_uniform(3, 16, rng)
+    reach, thickness = side * rng.uniform(0.15, 0.45), log_uniform(4.5, 16, rng)
     along = np.linspace(0, 1, 12)
-    for place in rng.uniform(-0.4, 0.4, rng.integers(6, 30)):
-        root = side * (0.5 + 0.5j + inward * (1j * place - rng.uniform(0.36, 0.5)))
-        heading = inward * np.exp(1j * (fan * place + rng.normal(0, 0.15)))
-        bent = along + 1j * rng.normal(0, 0.08) * along**2
+    for place in rng.uniform(-0.4, 0.4, rng.integers(8, 32)):
+        root = side * (0.5 + 0.5j + inward * (1j * place - rng.uniform(0.4, 0.52)))
+        heading = inward * np.exp(1j * (fan * place + rng.normal(0, 0.1)))
+        bent = along + 1j * rng.normal(0, 0.06) * along**2
         spine = root + heading * reach * rng.uniform(0.6, 1.2) * bent
         edge = 1j * heading * thickness * rng.uniform(0.6, 1.3) * (1 - along)
         outline = np.concatenate([spine + edge, (spine - edge)[::-1]])
         cv2.fillPoly(cover, [np.column_stack([outline.real, outline.imag]).astype(np.int32)], 255)
-    change = -rng.uniform(0.2, 0.8) if rng.random() < 0.8 else rng.uniform(0.2, 0.8)
-    shadow = cv2.GaussianBlur(cover * np.float32(change / 255), (0, 0), log_uniform(1.3, 7, rng))
+    change = -rng.uniform(0.3, 0.85) if rng.random() < 0.9 else rng.uniform(0.2, 0.8)
+    shadow = cv2.GaussianBlur(cover * np.float32(change / 255), (0, 0), log_uniform(1.6, 6, rng))
     rgb *= 1 + shadow[..., None]
+    return cover > 0

@@ -61,10 +61,9 @@ class AugmentedPatches:
         rng = np.random.default_rng([self._seed, 1, index])
         samples = self._sets[index % len(self._sets)]
         source = self._source(samples[int(rng.integers(len(samples)))])
-        rgb, label, mask, enlarged = augment(source, self._preparation.diameter, rng)
+        rgb, label, mask, enlarged, centres = augment(source, self._preparation.diameter, rng)
         inputs = self._preparation.inputs(Photograph(rgb, False), mask, enlarged, 1)
-        centres = 3 * np.argwhere(mask[::3, ::3])
-        return np.dstack([inputs, label, mask]), centres if len(centres) else np.zeros((1, 2), int)
+        return np.dstack([inputs, label, mask]), centres
 
 
 class PaperPatches:

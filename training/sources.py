@@ -16,13 +16,14 @@ from retina_filters.models.inference import model_probabilities
 from retina_filters.models.network import NetworkModel
 from retina_filters.models.preparation import FieldPreparation, enlargement, scaled_shape
 from retina_filters.photograph.fov import detect_fov
-from retina_filters.segmentation.adaptation import View, best_view
+from retina_filters.segmentation.adaptation import View, best_answer
 from retina_filters.segmentation.polarity import are_bright, negative
 from retina_filters.training.augment import Source
 
 # The teacher's views: a zoom, and the steps along rows and columns, which mirror.
 TEACHER_VIEWS = ((1, 1, 1), (1.12, -1, 1), (1.25, 1, -1))
-TEACHER_SHARPENING = 1.6
+TEACHER_SHARPENING = 1.3
+TEACHER_LENIENCY = 0.05  # a mean over views is less sure of thin vessels than each view is
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def load_source(
         photo, inside = as_photograph(img), detect_fov(img).mask
         view = View(photo, False, None)
         if adaptive:
-            view = best_view(teacher, _preparation_of(teacher), photo, inside, 1)
+            view = best_answer(teacher, _preparation_of(teacher), photo, inside, 1).view
         box, shape = preparation.placement(inside, preparation.magnification, view.field_diameter)
         soft_label = _model_label(teacher, view.photo, inside, box, shape)
     else:
@@ -73,7 +74,7 @@ def _view_by_label(
 ) -> View:
     box, _ = bounding_box(inside)
     diameter = preparation.field_diameter(
-        inside, lambda scale: resample_mask(label, box, scaled_shape(box, scale), 1)
+        inside, lambda scale: resample_plane(label, box, scaled_shape(box, scale), 1)
     )
     is_bright = are_bright(label, photo)
     return View(negative(photo, inside, 1) if is_bright else photo, is_bright, diameter)
@@ -100,7 +101,9 @@ def _model_label(
         mirrored = np.ascontiguousarray(inputs[::down, ::across])
         answer = model_probabilities(teacher, mirrored, 1)[::down, ::across]
         answers.append(resample_plane(np.ascontiguousarray(answer), whole(answer), shape, 1))
-    return np.asarray(0.5 + TEACHER_SHARPENING * (np.mean(answers, axis=0) - cut))
+    return np.asarray(
+        0.5 + TEACHER_SHARPENING * (np.mean(answers, axis=0) - cut + TEACHER_LENIENCY)
+    )
 
 
 def _as_bytes(plane: Array) -> Array:

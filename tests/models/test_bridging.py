@@ -36,7 +36,7 @@ def restored(bridging, scale):
     """The mask of a bent vessel with a faint stretch, and a speck; and distances from it."""
     rows, columns = np.indices((80, 160))
     distance = abs(rows - 40 - 20 * np.sin(columns / 20))
-    output = np.exp(-(distance**2) / 9) * np.where(abs(columns - 80) < 12, 0.3, 0.95)
+    output = np.exp(-(distance**2) / 9) * np.where(abs(columns - 80) < 5, 0.3, 0.95)
     output[2:5, 2:5] = 0.9
     inside = np.ones((round(80 * scale), round(160 * scale)), bool)
     prepared = Prepared(output[..., None], output >= 0, whole(inside))
@@ -52,6 +52,6 @@ def test_a_gap_is_closed_along_its_vessel_at_any_size(scale):
     assert distance[mask].max() < 3.5
 
 
-@pytest.mark.parametrize("strict", [Bridging(faintest=0.31), Bridging(max_cost=20)])
+@pytest.mark.parametrize("strict", [Bridging(faintest=0.31), Bridging(max_cost=8)])
 def test_an_unlikely_gap_stays(strict):
     assert pieces(restored(strict, 1)[0]) == 2

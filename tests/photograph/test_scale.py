@@ -26,10 +26,10 @@ def test_a_speck_has_no_width():
 
 @pytest.mark.parametrize("width", [15, 30, 60])
 def test_a_crop_is_as_large_as_its_vessels_say(width):
-    def vessels_at(scale):  # like a network, it is blind to what is too wide
-        return drawn(width * scale, 800 * scale) & (width * scale < 16)
+    def probability_at(scale):  # like a network, it is blind to what is too wide
+        return drawn(width * scale, 800 * scale) * (0.9 if width * scale < 25 else 0.3)
 
-    assert field_diameter_of_crop(800, 800, 1.28, vessels_at) == pytest.approx(
+    assert field_diameter_of_crop(800, 800, 1.28, probability_at) == pytest.approx(
         width / MAJOR_WIDTH_PER_DIAMETER, rel=0.2
     )
 

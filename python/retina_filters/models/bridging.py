@@ -22,9 +22,9 @@ class Bridging:
     Both steps change the probability map, so that the mask is still the map above its threshold.
     """
 
-    faintest: float = 0.05
-    max_cost: float = 40
-    min_area: float = 100
+    faintest: float = 0.1
+    max_cost: float = 15
+    min_area: float = 70
 
     def __post_init__(self) -> None:
         check_float("faintest", self.faintest, 0, 1)

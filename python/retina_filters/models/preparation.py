@@ -107,14 +107,16 @@ class FieldPreparation(ABC):
         across = field_diameter or extent.assumed_diameter
         return extent.box, scaled_shape(extent.box, self._scale(across, magnification))
 
-    def field_diameter(self, mask: Mask, vessels_at: Callable[[float], Mask]) -> float | None:
-        """For a crop this comes from its vessels, which `vessels_at` finds at a given scale."""
+    def field_diameter(
+        self, mask: Mask, probability_at: Callable[[float], FloatImage]
+    ) -> float | None:
+        """For a crop this comes from its vessels, which `probability_at` maps at a given scale."""
         extent = extent_of(mask)
         if not extent.is_crop:
             return extent.diameter
         least = extent.assumed_diameter
         max_scale = self._scale(least, self.magnification)
-        return field_diameter_of_crop(extent.diameter, least, max_scale, vessels_at)
+        return field_diameter_of_crop(extent.diameter, least, max_scale, probability_at)
 
     def _scale(self, across: float, magnification: float) -> float:
         return min(max(self.diameter, across), magnification * self.diameter) / across

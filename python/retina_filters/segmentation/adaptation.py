@@ -1,21 +1,16 @@
 """Finds the polarity and the scale at which a network should see a picture."""
 
+import functools
 from typing import NamedTuple
 
-import numpy as np
-
-from retina_filters.base.arrays import FloatImage, Mask
+from retina_filters.base.arrays import FloatImage, Mask, Shape
 from retina_filters.base.image_rule import Photograph
+from retina_filters.base.masks import bounding_box
 from retina_filters.models.inference import model_probabilities
 from retina_filters.models.network import NetworkModel
-from retina_filters.models.preparation import FieldPreparation, scaled_shape
-from retina_filters.photograph.extent import extent_of
+from retina_filters.models.preparation import FieldPreparation, Prepared, scaled_shape
+from retina_filters.photograph.scale import MIN_CRISPNESS, crispness
 from retina_filters.segmentation.polarity import has_plainly_dark_vessels, negative
-
-POLARITY_TRIAL_SCALE = 0.5  # of the working size
-SURE = 0.9  # a probability
-# Angiograms are rare, so the negative must show this many times as much sure vessel.
-BRIGHT_MARGIN = 1.5
 
 
 class View(NamedTuple):
@@ -26,32 +21,43 @@ class View(NamedTuple):
     field_diameter: float | None
 
 
-def best_view(
+class Answer(NamedTuple):
+    view: View
+    prepared: Prepared
+    output: FloatImage
+
+
+def best_answer(
     model: NetworkModel,
     preparation: FieldPreparation,
     photo: Photograph,
     inside: Mask,
     threads: int,
-) -> View:
-    extent = extent_of(inside)
+) -> Answer:
+    """Where the polarity is in doubt, the negative is tried too, and the crisper map wins."""
+    box, _ = bounding_box(inside)
 
-    def trial(picture: Photograph, scale: float) -> FloatImage:
-        shape = scaled_shape(extent.box, scale)
-        prepared = preparation.prepare_at(picture, inside, extent.box, shape, threads)
-        return np.asarray(model_probabilities(model, prepared.inputs, threads) * prepared.mask)
+    def answer_for(picture: Photograph, is_negative: bool) -> Answer:
+        @functools.cache  # the size that is chosen has often been tried
+        def run(shape: Shape) -> tuple[Prepared, FloatImage]:
+            prepared = preparation.prepare_at(picture, inside, box, shape, threads)
+            return prepared, model_probabilities(model, prepared.inputs, threads)
 
-    def scaled(picture: Photograph, is_bright: bool) -> View:
-        diameter = preparation.field_diameter(inside, lambda scale: trial(picture, scale) > 0.5)
-        return View(picture, is_bright, diameter)
+        diameter = preparation.field_diameter(
+            inside, lambda scale: _within_field(*run(scaled_shape(box, scale)))
+        )
+        _, shape = preparation.placement(inside, preparation.magnification, diameter)
+        return Answer(View(picture, is_negative, diameter), *run(shape))
 
-    dark = scaled(photo, False)
+    dark = answer_for(photo, False)
     if has_plainly_dark_vessels(photo, inside, threads):
         return dark
-    bright = scaled(negative(photo, inside, threads), True)
-    # One scale for both, and the coarser: there, each still sees the major vessels if it has any.
-    diameter = max(view.field_diameter or extent.assumed_diameter for view in (dark, bright))
-    scale = preparation.diameter / diameter * (1 if extent.is_crop else POLARITY_TRIAL_SCALE)
+    bright = answer_for(negative(photo, inside, threads), True)
     as_dark, as_bright = (
-        np.count_nonzero(trial(view.photo, scale) > SURE) for view in (dark, bright)
+        crispness(_within_field(one.prepared, one.output)) for one in (dark, bright)
     )
-    return bright if as_bright > BRIGHT_MARGIN * as_dark else dark
+    return bright if as_bright > max(as_dark, MIN_CRISPNESS) else dark
+
+
+def _within_field(prepared: Prepared, output: FloatImage) -> FloatImage:
+    return output * prepared.mask

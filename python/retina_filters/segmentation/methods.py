@@ -15,7 +15,7 @@ from retina_filters.models.network import NetworkModel, check_threshold
 from retina_filters.models.preparation import FieldPreparation
 from retina_filters.models.svm import SvmModel, features
 from retina_filters.photograph.extent import extent_of
-from retina_filters.segmentation.adaptation import best_view
+from retina_filters.segmentation.adaptation import best_answer
 from retina_filters.segmentation.clustering import Values, fuzzy_c_means, histogram, k_means
 from retina_filters.segmentation.matched_response import ENHANCEMENTS, matched_response
 
@@ -51,13 +51,12 @@ class UNet:
     def run(self, model: NetworkModel, photo: Photograph, inside: Mask, threads: int) -> Found:
         preparation, is_bright, flags = model.preparation, False, frozenset[str]()
         if model.adaptive and isinstance(preparation, FieldPreparation):
-            photo, is_bright, diameter = best_view(model, preparation, photo, inside, threads)
-            flags = flags if diameter else frozenset({"unknown_scale"})
-            place = preparation.placement(inside, preparation.magnification, diameter)
-            prepared = preparation.prepare_at(photo, inside, *place, threads)
+            view, prepared, output = best_answer(model, preparation, photo, inside, threads)
+            is_bright = view.bright_vessels
+            flags = flags if view.field_diameter else frozenset({"unknown_scale"})
         else:
             prepared = preparation.prepare(photo, inside, threads)
-        output = model_probabilities(model, prepared.inputs, threads)
+            output = model_probabilities(model, prepared.inputs, threads)
 
         if model.bridging is None:
             probability = prepared.restore(output, inside, threads)
