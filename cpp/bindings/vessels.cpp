@@ -77,7 +77,7 @@ void bind_vessels(py::module_& module) {
                        mask_width_px, segment);
   PYBIND11_NUMPY_DTYPE(SegmentRow, vessel, start_junction, end_junction, is_ring);
   PYBIND11_NUMPY_DTYPE(JunctionRow, row, column);
-  PYBIND11_NUMPY_DTYPE(WidthFit, width, blur, contrast);
+  PYBIND11_NUMPY_DTYPE(WidthFit, width, blur, contrast, signal_to_noise);
   module.def("trace_vessels", trace);
   module.def("fit_widths", widths_at);
 }

@@ -58,12 +58,26 @@ std::optional<ProfileModel> gauss_newton_step(NormalEquations equations, const P
   return solve(equations, unknowns);
 }
 
-bool is_credible(const ProfileModel& model, const Site& site, double variance) {
+// The residuals' sum of squares after a step, to first order in the model.
+double squares_after(const NormalEquations& equations, const ProfileModel& step) {
+  double squares = equations.squares;
+  for (int i = 0; i < kParameters; ++i) {
+    squares += step[i] * (equations.matrix[i][i] * step[i] - 2 * equations.right[i]);
+    for (int j = i + 1; j < kParameters; ++j)
+      squares += 2 * step[i] * equations.matrix[i][j] * step[j];
+  }
+  return std::max(0.0, squares);
+}
+
+WidthFit result_of(const ProfileModel& model, const Site& site, double variance) {
   constexpr double kMinSignalToNoise = 3;
+  constexpr double kMinNoise = 1e-6;
   const double blurred_share = std::erf(model[kWidth] / (2 * std::numbers::sqrt2 * model[kBlur]));
-  const bool stands_out =
-      std::abs(model[kDepth]) * blurred_share > kMinSignalToNoise * std::sqrt(variance);
-  return stands_out && model[kLevel] > 0 && std::abs(model[kCentre]) < site.width / 2 + site.blur;
+  const double noise = std::max(kMinNoise, std::sqrt(variance));
+  const double signal_to_noise = std::abs(model[kDepth]) * blurred_share / noise;
+  const bool is_in_place = std::abs(model[kCentre]) < site.width / 2 + site.blur;
+  if (!(signal_to_noise > kMinSignalToNoise && model[kLevel] > 0 && is_in_place)) return {};
+  return {model[kWidth], model[kBlur], model[kDepth] / model[kLevel], signal_to_noise};
 }
 
 WidthFit fit_site(const Photograph& photo, Mask vessels, Mask field, Site site, double length,
@@ -109,10 +123,11 @@ WidthFit fit_width(const Profile& profile, const Site& site, bool fits_blur) {
     if (!std::isfinite(change)) return {};
     const double share = kMaxChange / std::max(kMaxChange, change);
     for (int i = 0; i < kParameters; ++i) model[i] += share * by[i];
-    if (change < kSettled) break;
+    if (change >= kSettled) continue;
+    variance = squares_after(equations, by) / profile.count;
+    break;
   }
-  if (!is_credible(model, site, variance)) return {};
-  return {model[kWidth], model[kBlur], model[kDepth] / model[kLevel]};
+  return result_of(model, site, variance);
 }
 
 std::vector<WidthFit> fit_widths(const Photograph& photo, Mask vessels, Mask field,

@@ -9,6 +9,7 @@ namespace rf {
 struct WidthFit {
   double width = NAN, blur = NAN;  // in pixels
   double contrast = NAN;           // the dip's depth over the background; negative for a ridge
+  double signal_to_noise = NAN;    // its depth after the blur, over the residuals' root mean square
 };
 
 // Least squares, from the site's width and blur. The blur stays as it is unless `fits_blur`.

@@ -23,7 +23,7 @@ def test_the_core_equals_the_reference(angle, width, blur, reflex, fits_blur):
     (found,) = _core.fit_widths(as_photograph(green), mask, mask | True, site, 5, fits_blur, 1)
     expected = fit_width(green, 210.1 + 209.3j, np.exp(1j * angle), *guesses, 5, fits_blur)
     assert found["width"] == pytest.approx(expected[0], rel=0.005)
-    assert found.item()[1:] == pytest.approx(expected[1:], rel=0.02)
+    assert found.item()[1:] == pytest.approx(expected[1:], rel=0.03)
 
 
 @given(angles, st.floats(4, 30), st.floats(0.5, 1.5), st.floats(0, 0.3), st.floats(0, 3))

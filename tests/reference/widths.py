@@ -24,7 +24,7 @@ def model(offsets, level, slope, depth, reflex, centre, width, blur):
 
 
 def fit_width(green, center, tangent, width, blur, length, fits_blur):
-    """The width, the blur and the contrast. Points are column + 1j * row."""
+    """The width, the blur, the contrast and the signal to noise. Points are column + 1j * row."""
     offsets, levels = sample_profile(green, center, tangent, width, blur, length)
     held = [] if fits_blur else [blur]
     free = np.array([1, 0, 0.3, 0.03, 0, width, blur][: 7 - len(held)])
@@ -39,4 +39,5 @@ def fit_width(green, center, tangent, width, blur, length, fits_blur):
         arguments = (free[2], max(noise, 0.03 * free[2]))
         free = optimize.least_squares(residuals, free, bounds=(lowest, np.inf), args=arguments).x
         noise = np.sqrt(np.mean((levels - model(offsets, *free, *held)) ** 2))
-    return free[5], [*free, *held][6], free[2] / free[0]
+    level, _, depth, _, _, width, blur = *free, *held
+    return width, blur, depth / level, depth * special.erf(width / blur / 8**0.5) / noise

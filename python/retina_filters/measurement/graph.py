@@ -45,9 +45,9 @@ class VesselGraph:
     ----------
     points : structured array
         In order along each vessel: `row`, `column`, the unit `tangent_row` and `tangent_column`,
-        the `length_px` that the point stands for, `width_px`, `mask_width_px`, `contrast`,
-        `tortuosity` of the arc around it, signed `curvature_per_px`, and the ids of its `segment`
-        and its `vessel`.
+        the `length_px` that the point stands for, `width_px`, `mask_width_px`, the profile's
+        `contrast` and `signal_to_noise`, the `tortuosity` of the arc around it, signed
+        `curvature_per_px`, and the ids of its `segment` and its `vessel`.
     segments : structured array
         `id`, `vessel`, `start_junction` and `end_junction` (-1 at a free end), the `start_row`,
         `start_column`, `end_row` and `end_column`, `length_px`, `chord_px`, `calibre_px`,
@@ -140,6 +140,7 @@ def trace(
             "width_px": traced["mask_width_px"],
             "mask_width_px": traced["mask_width_px"],
             "contrast": np.full(len(traced), np.nan),
+            "signal_to_noise": np.full(len(traced), np.nan),
             "tortuosity": _arc_over_chord(positions, steps, vessel_ids, TORTUOSITY_ARC * diameter),
             "curvature_per_px": traced["curvature_per_px"],
             "segment": traced["segment"],
@@ -151,6 +152,7 @@ def trace(
         widths = fit_widths(photo, vessels, fov, points, diameter, threads)
         points["width_px"] = widths.width_px
         points["contrast"] = widths.contrast
+        points["signal_to_noise"] = widths.signal_to_noise
         blur = widths.blur_px
 
     unringed = links[~links["is_ring"]]

@@ -36,7 +36,7 @@ def calibre(points: Array, diameter: int) -> float:
     major = major[
         sizes[major] >= MIN_MAJOR_WIDTH * interquartile_mean(sizes[trunks], lengths[trunks])
     ]
-    return interquartile_mean(widths[major], lengths[major])
+    return interquartile_mean(widths[major], lengths[major] * _trust(points[major]))
 
 
 def tortuosity_and_curvature(points: Array, diameter: int) -> tuple[float, float]:
@@ -46,6 +46,12 @@ def tortuosity_and_curvature(points: Array, diameter: int) -> tuple[float, float
         1 + interquartile_mean(widest["tortuosity"] - 1, widest["length_px"]),
         interquartile_mean(abs(widest["curvature_per_px"]), widest["length_px"]),
     )
+
+
+def _trust(points: Array) -> Array:
+    """Profiles that fit worse than is typical count for less, by the inverse of their variance."""
+    typical = interquartile_mean(points["signal_to_noise"], points["length_px"])
+    return np.asarray(np.fmin(points["signal_to_noise"] / typical, 1) ** 2)
 
 
 def _widest(points: Array, length: float) -> Array:

@@ -32,7 +32,7 @@ class Measurements:
     density : float
         The share of the field of view that is vessel.
     fractal_dimension : float
-        The information dimension, over boxes of 1/4 to 1/128 of the field's diameter.
+        The correlation dimension, over boxes of 1/2 to 1/128 of the field's diameter.
     calibre_px : float
         The full width of the major vessels.
     width_source : {"photograph", "mask"}
@@ -51,7 +51,7 @@ class Measurements:
     """
 
     density: float = column("", "The share of the field of view that is vessel")
-    fractal_dimension: float = column("", "The information dimension of the mask", since=2)
+    fractal_dimension: float = column("", "The correlation dimension of the mask", since=2)
     calibre_px: float = column("px", "The full width of the major vessels", since=2)
     width_source: str = column("", "Where widths were measured: `photograph` or `mask`", since=2)
     tortuosity: float = column("", "Typical arc over chord, for arcs of 6% of the field", since=2)

@@ -27,6 +27,7 @@ class Widths:
 
     width_px: Array
     contrast: Array
+    signal_to_noise: Array
     blur_px: float
 
 
@@ -43,14 +44,14 @@ def fit_widths(
         length = PROFILE_LENGTH * diameter
         return _core.fit_widths(photo, vessels, fov, sites, length, fits_blur, threads)
 
-    widths, contrasts = np.full((2, len(points)), np.nan)
+    widths, contrasts, clarity = np.full((3, len(points)), np.nan)
     widest = np.sort(highest(guesses, points["length_px"], BLUR_SITES_LENGTH * diameter))
     blur = TYPICAL_BLUR * diameter
     for _ in range(BLUR_ROUNDS):
         fits = fit(widest[:: 1 + len(widest) // BLUR_SITES], blur, fits_blur=True)
         fits = fits[np.isfinite(fits["blur"])]
         if len(fits) == 0:
-            return Widths(widths, contrasts, math.nan)
+            return Widths(widths, contrasts, clarity, math.nan)
         blur = max(MIN_BLUR_PX, float(np.median(fits["blur"])))
     polarity = np.sign(np.median(fits["contrast"]))  # an angiogram's vessels are bright
 
@@ -59,4 +60,5 @@ def fit_widths(
     is_vessel = fits["contrast"] * polarity > 0
     widths[chosen[is_vessel]] = fits["width"][is_vessel]
     contrasts[chosen[is_vessel]] = abs(fits["contrast"][is_vessel])
-    return Widths(widths, contrasts, blur)
+    clarity[chosen[is_vessel]] = fits["signal_to_noise"][is_vessel]
+    return Widths(widths, contrasts, clarity, blur)
