@@ -1,7 +1,5 @@
 #include "vessels/centreline.hpp"
 
-#include <ranges>
-
 #include "vessels/distances.hpp"
 #include "vessels/smoothing.hpp"
 #include "vessels/tips.hpp"
@@ -36,8 +34,8 @@ double typical_radius(Mask mask, const Path& path) {
 }
 
 // The way from the last of these points to the vessel's tip.
-template <class Points>
-std::vector<Point> way_to_tip(Mask mask, const Points& body, Point fallback, double radius) {
+std::vector<Point> way_to_tip(Mask mask, const std::vector<Point>& body, Point fallback,
+                              double radius) {
   const int last = body.size() - 1;
   const int behind = std::max<int>(0, last - 2 * radius - 4);
   const Point outward = unit(last > 0 ? body[last] - body[behind] : fallback);
@@ -65,7 +63,8 @@ Stretch stretch_from(int entry, Mask mask, const BranchTree& tree, const Junctio
 
   const Point chord = point_at(path.back()) - point_at(path.front());
   if (starts_at_tip) {
-    stretch.lead_in = way_to_tip(mask, std::views::reverse(stretch.body), -chord, stretch.radius);
+    stretch.lead_in =
+        way_to_tip(mask, {stretch.body.rbegin(), stretch.body.rend()}, -chord, stretch.radius);
     std::ranges::reverse(stretch.lead_in);
   } else if (in.junction != kFreeEnd) {
     stretch.lead_in = {junctions.positions[in.junction]};
@@ -92,7 +91,7 @@ Polyline join(std::vector<Stretch>& stretches) {
     for (const Point point : stretch.lead_in) line.add(point);
     line.add(stretch.body.front());
     stretch.body_start = line.length();
-    for (const Point point : stretch.body | std::views::drop(1)) line.add(point);
+    for (std::size_t i = 1; i < stretch.body.size(); ++i) line.add(stretch.body[i]);
     stretch.body_end = line.length();
     for (const Point point : stretch.lead_out) line.add(point);
     stretch.end = line.length();
