@@ -58,7 +58,7 @@ def test_response_auc(data, name, least):
     assert pool.pooled.auc >= least
 
 
-@pytest.mark.parametrize(("name", "least"), [("STARE", 0.84), ("CHASE_DB1", 0.81), ("HRF", 0.81)])
+@pytest.mark.parametrize(("name", "least"), [("STARE", 0.845), ("CHASE_DB1", 0.82), ("HRF", 0.81)])
 def test_shipped_model_f1(data, name, least):
     cases = (sample.read() for sample in in_split(find_samples(name, data), "test"))
     pool = rf.Pool(rf.evaluate(rf.segment(img).mask, label, fov=fov) for img, label, fov in cases)

@@ -113,5 +113,5 @@ def _move(source: Source, side: int, rng: Generator) -> tuple[Array, Array, Arra
 def _label_coarsely(label: Array, coarseness: float) -> Array:
     """People who label a coarse photograph draw its vessels wider, and miss the finest."""
     blurred = cv2.GaussianBlur(label, (0, 0), 0.8 * coarseness)
-    edge = np.interp(coarseness, [COARSE_FROM, 1.5], [0.5, 0.33]).item()
+    edge = np.interp(coarseness, [COARSE_FROM, 1.5], [0.5, 0.38]).item()
     return np.asarray((6 * (blurred - edge) + 0.5).clip(0, 1))

@@ -2,7 +2,9 @@
 
 import hashlib
 import io
+import itertools
 import json
+import math
 import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
@@ -53,22 +55,39 @@ def fit(
             raise ValueError(f"the loss became {loss} after step {done}; lower the learning rate")
         done = steps.stop
         seconds = time.monotonic() - began + (history[-1]["seconds"] if history else 0)
+        checkpoint.update_result(done)
         history.append(
-            {"step": done, "seconds": seconds, "loss": loss} | validate(network.get_weights())
+            {"step": done, "seconds": seconds, "loss": loss} | validate(checkpoint.result)
         )
         checkpoint.save(history)
         _write_curves(folder, history)
         report(history[-1])
-    return list(network.get_weights())
+    return checkpoint.result
 
 
 class Checkpoint:
-    """The weights, the optimiser's state and the history, in one file."""
+    """The weights, the optimiser's state and the history, in one file.
+
+    `result` is the weights, or their mean over the checkpoints since the learning rate began to
+    fall. Where batch statistics are fixed, the mean scores better: the weights themselves follow
+    the last few photographs.
+    """
 
     def __init__(self, folder: Path, network: keras.Model, recipe: Recipe, identity: str) -> None:
         self._path = folder / CHECKPOINT_NAME
         self._variables = [*network.variables, *network.optimizer.variables]
         self._steps, self._identity = recipe.steps, identity
+        self._network, self._is_averaged = network, recipe.fixed_statistics
+        self.result: list[Array] = network.get_weights()
+
+    def update_result(self, step: int) -> None:
+        held = (1 - optimiser.WarmHoldDecay.FALL) * self._steps
+        count = math.ceil(step / CHECKPOINT_STEPS) - math.floor(held / CHECKPOINT_STEPS)
+        latest = self._network.get_weights()
+        if self._is_averaged and count > 1:
+            pairs = zip(self.result, latest, strict=True)
+            latest = [mean + (weight - mean) / count for mean, weight in pairs]
+        self.result = latest
 
     def save(self, history: list[Row]) -> None:
         record = json.dumps(
@@ -80,7 +99,8 @@ class Checkpoint:
             }
         )
         buffer = io.BytesIO()
-        np.savez(buffer, *map(keras.ops.convert_to_numpy, self._variables), record=record)
+        state = map(keras.ops.convert_to_numpy, self._variables)
+        np.savez(buffer, *state, *self.result, record=record)
         write_atomically(self._path, buffer.getvalue())
 
     def restore(self) -> list[Row]:
@@ -102,8 +122,10 @@ class Checkpoint:
                     f"{self._path} is too far into a run of {record['steps']} steps to change "
                     "its length; finish that run, and fine-tune its model"
                 )
-            for index, variable in enumerate(self._variables):
-                variable.assign(saved[f"arr_{index}"])
+            arrays = (saved[f"arr_{index}"] for index in itertools.count())
+            for variable in self._variables:
+                variable.assign(next(arrays))
+            self.result = list(itertools.islice(arrays, len(self.result)))
         return history
 
 

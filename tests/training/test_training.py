@@ -142,6 +142,19 @@ def test_an_interrupted_run_resumes_to_the_same_weights(own_set, tmp_path, monke
         fit.fit(sets, recipe, tmp_path / "clean")
 
 
+def test_fine_tuning_averages_its_last_checkpoints_across_a_restart(tmp_path, monkeypatch):
+    monkeypatch.setattr(fit, "CHECKPOINT_STEPS", 10)
+    recipe = replace(TINY, steps=95, fixed_statistics=True)
+    network = for_training(recipe)
+    for step in (*range(10, 95, 10), 95):
+        checkpoint = fit.Checkpoint(tmp_path, network, recipe, "")
+        checkpoint.restore()
+        network.set_weights([np.full_like(one, step) for one in network.get_weights()])
+        checkpoint.update_result(step)
+        checkpoint.save([{"step": step}])
+    np.testing.assert_allclose(checkpoint.result[0], np.mean([60, 70, 80, 90, 95]))
+
+
 def test_fine_tuning_remembers_what_was_seen(cli, own_set, tmp_path):
     arguments = ("--fine-tune", "shipped", "--steps", 2, "--bfloat16", "-o", tmp_path)
     assert cli("train", own_set / "set.csv", *arguments).exit_code == 0

@@ -27,7 +27,7 @@ from retina_filters.photograph.scale import field_diameter_of_crop
 # A photograph that is enlarged by more than this counts as coarse.
 COARSE_FROM = 8 / 7
 # Between green and luma, so that a grey copy of either kind looks much like its photograph.
-VESSEL_GREY = (0.12, 0.835, 0.045)
+VESSEL_GREY = (0.16, 0.78, 0.06)
 
 
 @dataclass(frozen=True)
