@@ -40,6 +40,14 @@ void for_neighbours(int y, int x, int height, int width, Visit visit) {
   }
 }
 
+int largest_piece(const Runs& runs, const Labels& pieces) {
+  std::vector<int> areas(pieces.count);
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    areas[pieces.of_run[i]] += runs[i].end - runs[i].begin;
+  }
+  return std::ranges::max_element(areas) - areas.begin();
+}
+
 class Territories {
  public:
   Territories(View<const float> probability, float threshold, float faintest, double max_cost)
@@ -51,15 +59,21 @@ class Territories {
         cheapest_offer_(probability.height, probability.width) {}
 
   void grow_from(const Runs& runs, const Labels& pieces) {
+    const int largest = largest_piece(runs, pieces);
+    reached.reserve(2 * area(runs));
     for (std::size_t i = 0; i < runs.size(); ++i) {
       for (int x = runs[i].begin; x < runs[i].end; ++x) {
-        claim({0, runs[i].y, x, pieces.of_run[i], kInPiece});
+        const Reached pixel{0, runs[i].y, x, pieces.of_run[i], kInPiece};
+        claim(pixel);
+        if (pixel.piece != largest) spread_from(pixel);
       }
     }
     while (!offers_.empty()) {
       const Reached pixel = offers_.top();
       offers_.pop();
-      if (!number_(pixel.y, pixel.x)) claim(pixel);
+      if (number_(pixel.y, pixel.x)) continue;
+      claim(pixel);
+      spread_from(pixel);
     }
   }
 
@@ -68,9 +82,12 @@ class Territories {
 
  private:
   void claim(const Reached& pixel) {
-    const int index = reached.size();
     reached.push_back(pixel);
-    number_(pixel.y, pixel.x) = index + 1;
+    number_(pixel.y, pixel.x) = reached.size();
+  }
+
+  void spread_from(const Reached& pixel) {
+    const int index = number_(pixel.y, pixel.x) - 1;
     for_neighbours(pixel.y, pixel.x, number_.height, number_.width, [&](int y, int x, double step) {
       const float value = probability_(y, x);
       if (const int other = number_(y, x) - 1; other >= 0) {

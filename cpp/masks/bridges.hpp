@@ -8,9 +8,10 @@ namespace rf {
 // The pieces are the eight-connected components above `threshold`. A path may cross other pixels
 // that are above `faintest`. Each costs -log(probability) times the length of the step onto it.
 //
-// Every pixel goes to the piece that reaches it most cheaply (Dijkstra). Where two pieces'
-// territories touch, their paths make a bridge that costs the sum of both. Bridges up to
-// `max_cost` are then built cheapest first, between pieces that are not yet joined (Kruskal).
+// Every pixel goes to the piece that reaches it most cheaply (Dijkstra). The largest piece takes
+// none: the others come to it, which is far less work. Where two pieces' territories touch, their
+// paths make a bridge that costs the sum of both. Bridges up to `max_cost` are then built cheapest
+// first, between pieces that are not yet joined (Kruskal).
 //
 // Sets `out` to 1 on the bridges and 0 elsewhere. `faintest` must not be negative.
 void find_bridges(View<const float> probability, float threshold, float faintest, double max_cost,

@@ -6,6 +6,7 @@ from scipy import ndimage
 
 def find_bridges(probability, threshold, faintest, max_cost):
     pieces, _ = ndimage.label(probability > threshold, np.ones((3, 3)))
+    largest = 1 + np.bincount(pieces.ravel(), minlength=2)[1:].argmax()
     # From a pixel to its cost, its piece and its path, in the order in which they were reached.
     reached = {(y, x): (0, pieces[y, x], []) for y, x in np.argwhere(pieces).tolist()}
     passable = set(map(tuple, np.argwhere((probability > faintest) & (pieces == 0)).tolist()))
@@ -18,7 +19,7 @@ def find_bridges(probability, threshold, faintest, max_cost):
             (cost - math.dist(pixel, near) * math.log(probability[near]), near, order, piece, path)
             for order, (pixel, (cost, piece, path)) in enumerate(reached.items())
             for near in neighbours(*pixel)
-            if near in passable
+            if near in passable and piece != largest
         ]
         if not offers or min(offers)[0] > max_cost:
             break
