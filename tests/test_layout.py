@@ -13,7 +13,7 @@ from retina_filters import datasets
 
 PYTHON_STAGES = [
     *("_core", "base", "files", "photograph", "filters", "models", "segmentation"),
-    *("measurement", "datasets", "scoring", "cohort", "training", "cli", "__main__"),
+    *("anatomy", "measurement", "datasets", "scoring", "cohort", "training", "cli", "__main__"),
 ]
 CPP_STAGES = [
     *("base", "simd", "pixels", "masks", "bank", "filters", "fov", "vessels", "scoring"),

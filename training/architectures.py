@@ -1,5 +1,6 @@
 """Each network by name, with the optimiser, the loss and the patches that it is trained with."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,7 +8,10 @@ from typing import Any
 import keras
 
 from retina_filters.base.arrays import Array
+from retina_filters.models.network import ARTERY_TASK, LANDMARK_TASK, TASK_OUTPUTS, VESSEL_TASK
 from retina_filters.training import losses, networks, optimiser
+from retina_filters.training.artery_patches import ArteryPatches
+from retina_filters.training.landmark_batches import LandmarkBatches
 from retina_filters.training.patches import AugmentedPatches, PaperPatches, Patches
 from retina_filters.training.recipe import Recipe
 from retina_filters.training.sources import TrainingData
@@ -22,12 +26,16 @@ class Architecture:
     optimiser: Callable[[optimiser.WarmHoldDecay], keras.Optimizer]
     loss: Callable[[Any, Any], Any]
     patches: Callable[[TrainingData, Recipe], Patches]
+    task: str = VESSEL_TASK
 
 
-def _residual_unet(recipe: Recipe) -> keras.Model:
+def _residual_unet(recipe: Recipe, bias: float = -2) -> keras.Model:
     # A long run can average its batch statistics over more photographs.
     momentum = None if recipe.fixed_statistics else 1 - min(0.02, 100 / recipe.steps)
-    return networks.residual_unet(recipe.preparation.channels, recipe.widths, momentum)
+    outputs = len(TASK_OUTPUTS[ARCHITECTURES[recipe.architecture].task])
+    return networks.residual_unet(
+        recipe.preparation.channels, recipe.widths, momentum, outputs, bias
+    )
 
 
 def _muon(rate: optimiser.WarmHoldDecay) -> keras.Optimizer:
@@ -36,7 +44,7 @@ def _muon(rate: optimiser.WarmHoldDecay) -> keras.Optimizer:
     return muon
 
 
-ARCHITECTURES = {
+ARCHITECTURES: dict[str, Architecture] = {
     "residual": Architecture(
         network=_residual_unet,
         stride=lambda recipe: 2 ** len(recipe.widths),
@@ -52,6 +60,20 @@ ARCHITECTURES = {
         patches=PaperPatches,
     ),
 }
+ARCHITECTURES[LANDMARK_TASK] = replace(
+    ARCHITECTURES["residual"],
+    network=functools.partial(_residual_unet, bias=-4),
+    loss=losses.landmark_loss,
+    patches=LandmarkBatches,
+    task=LANDMARK_TASK,
+)
+ARCHITECTURES[ARTERY_TASK] = replace(
+    ARCHITECTURES["residual"],
+    network=functools.partial(_residual_unet, bias=0),
+    loss=losses.cross_entropy,
+    patches=ArteryPatches,
+    task=ARTERY_TASK,
+)
 
 
 def for_training(recipe: Recipe) -> keras.Model:

@@ -7,8 +7,8 @@ from dataclasses import asdict
 import numpy as np
 
 from retina_filters.base.arrays import Array
-from retina_filters.models.inference import model_probabilities, probabilities
-from retina_filters.models.network import NetworkModel
+from retina_filters.models.inference import logits, model_logits, sigmoid
+from retina_filters.models.network import TASK_OUTPUTS, NetworkModel
 from retina_filters.models.preparation import ColourPreparation, GreyPreparation, Preparation
 from retina_filters.training.architectures import ARCHITECTURES, for_inference
 from retina_filters.training.onnx_graph import onnx_graph
@@ -21,10 +21,13 @@ def export(weights: list[Array], recipe: Recipe, seen: Mapping[str, str]) -> Net
     network = for_inference(recipe, weights)
     archive = io.BytesIO()
     np.savez(archive, *weights)
+    architecture = ARCHITECTURES[recipe.architecture]
     model = NetworkModel(
         graph=onnx_graph(network),
         weights=archive.getvalue(),
-        stride=ARCHITECTURES[recipe.architecture].stride(recipe),
+        stride=architecture.stride(recipe),
+        task=architecture.task,
+        outputs=TASK_OUTPUTS[architecture.task],
         training_images=seen,
         recipe={
             name: one for name, one in asdict(recipe).items() if name not in INFERENCE_SETTINGS
@@ -33,8 +36,8 @@ def export(weights: list[Array], recipe: Recipe, seen: Mapping[str, str]) -> Net
     )
     probe = np.random.default_rng(0).random((70, 100, recipe.preparation.channels), np.float32)
     # A direct call: with oneDNN on AVX2, Keras's compiled `predict` can take minutes.
-    expected = probabilities(network, probe, model.stride)
-    difference = abs(model_probabilities(model, probe, 1) - expected).max()
+    expected = sigmoid(logits(network, probe, model.stride))
+    difference = abs(sigmoid(model_logits(model, probe, 1)) - expected).max()
     if not difference <= TOLERANCE:
         raise RuntimeError(f"the exported graph differs from Keras by {difference}")
     return model

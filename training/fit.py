@@ -15,6 +15,7 @@ import numpy as np
 
 from retina_filters.base.arrays import Array
 from retina_filters.base.parallel import map_ahead
+from retina_filters.datasets.anatomy import POINT_COLUMNS
 from retina_filters.files.tables import write_table
 from retina_filters.files.write import encode_figure, write_atomically
 from retina_filters.training import optimiser
@@ -136,6 +137,9 @@ def _identity(data: TrainingData, recipe: Recipe, weights: list[Array] | None) -
         for sample in samples:
             for path in filter(None, (sample.image, sample.label, sample.second_label, sample.fov)):
                 digest.update(path.read_bytes())
+            digest.update(
+                " ".join(sample.columns.get(name, "") for name in POINT_COLUMNS).strip().encode()
+            )
     for array in weights or ():
         digest.update(array.tobytes())
     return digest.hexdigest()

@@ -14,14 +14,14 @@ from retina_filters.datasets.sample import Sample, check
 from retina_filters.datasets.training_sets import refuse_overlap
 from retina_filters.files.read import read_image
 from retina_filters.models.archive import MODEL_NAME
-from retina_filters.models.loading import load_as
+from retina_filters.models.loading import load_for_task
 from retina_filters.models.network import NetworkModel
 from retina_filters.models.preparation import PREPARATIONS
 from retina_filters.scoring.predictors import method_predictor
 from retina_filters.scoring.study import Study
 from retina_filters.segmentation.segmenter import bind
 from retina_filters.training.protocols import Protocol
-from retina_filters.training.recipe import Recipe, fine_tuning
+from retina_filters.training.recipe import RECIPES, Recipe, fine_tuning
 
 Report: TypeAlias = Callable[[str], None]
 
@@ -62,6 +62,7 @@ def network_job(
     sets: Sequence[Sequence[Sample]],
     folder: Path,
     *,
+    task: str,
     fine_tune: str | None,
     validation: Sequence[Sample],
     options: Options,
@@ -70,15 +71,13 @@ def network_job(
     """`fine_tune` is a model file, or "shipped"."""
     parent = None
     if fine_tune:
-        parent, _ = load_as(
-            NetworkModel, None if fine_tune == "shipped" else fine_tune, "fine-tuning"
-        )
+        parent, _ = load_for_task(task, None if fine_tune == "shipped" else fine_tune)
     samples = [sample for samples in sets for sample in samples]
     is_papers = parent is not None and parent.recipe["architecture"] == "paper"
     if is_papers and (options.preparation or any(one.label is None for one in samples)):
         raise ValueError("the paper's network takes neither --preparation nor --unlabelled")
     refuse_overlap(samples, validation)
-    recipe = fine_tuning(parent) if parent else Recipe()
+    recipe = fine_tuning(parent) if parent else RECIPES[task]
     return _train(sets, options.applied_to(recipe), folder, report, parent, validation)
 
 

@@ -1,4 +1,4 @@
-"""The networks. Each takes (batch, height, width, channels) and gives the logit of vessel."""
+"""The networks. Each takes (batch, height, width, channels) and gives logits of that size."""
 
 from typing import Any
 
@@ -61,7 +61,11 @@ def paper_network() -> keras.Model:
 
 
 def residual_unet(
-    input_channels: int, widths: tuple[int, ...], momentum: float | None
+    input_channels: int,
+    widths: tuple[int, ...],
+    momentum: float | None,
+    outputs: int = 1,
+    bias: float = -2,
 ) -> keras.Model:
     """A U-Net that runs at half size, between a strided stem and a transposed head.
 
@@ -90,6 +94,7 @@ def residual_unet(
     while skips:
         skip = skips.pop()
         x = block(layers.add([skip, layers.UpSampling2D()(convolve(x, skip.shape[-1], 1))]))
-    rare = keras.initializers.Constant(-2)
-    head = layers.Conv2DTranspose(1, 4, 2, padding="same", bias_initializer=rare)
+    head = layers.Conv2DTranspose(
+        outputs, 4, 2, padding="same", bias_initializer=keras.initializers.Constant(bias)
+    )
     return keras.Model(inputs, head(x))

@@ -19,7 +19,7 @@ OPSET, IR_VERSION = 17, 8
 
 
 def onnx_graph(network: keras.Model) -> bytes:
-    """From (1, height, width, channels) to (1, height, width, 1), for the layers of networks.py."""
+    """From (1, height, width, channels) to logits, for the layers of networks.py."""
     graph = _Graph()
     names = {network.inputs[0].name: graph.add("Transpose", ["inputs"], perm=[0, 3, 1, 2])}
     for layer in network.layers[1:]:
@@ -30,7 +30,10 @@ def onnx_graph(network: keras.Model) -> bytes:
     def tensor(name: str, channels: int) -> Any:
         return helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "h", "w", channels])
 
-    inputs, outputs = [tensor("inputs", network.input_shape[-1])], [tensor(logits, 1)]
+    inputs, outputs = (
+        [tensor("inputs", network.input_shape[-1])],
+        [tensor(logits, network.output_shape[-1])],
+    )
     model = helper.make_model(
         helper.make_graph(graph.nodes, "network", inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", OPSET)],

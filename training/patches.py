@@ -1,12 +1,14 @@
 """Batches of patches. Each depends on the seed and its step alone, so a run resumes exactly."""
 
 import functools
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
+from numpy.random import Generator
 
-from retina_filters.base.arrays import Array
+from retina_filters.base.arrays import Array, Mask
 from retina_filters.base.image_rule import Photograph, as_photograph
 from retina_filters.datasets import Sample
 from retina_filters.models.preparation import FieldPreparation
@@ -19,23 +21,16 @@ Batch: TypeAlias = tuple[Array, Array]  # inputs, and targets as the losses take
 Patches: TypeAlias = Callable[[int], Batch]  # from a step
 
 
-class AugmentedPatches:
+class PooledPatches(ABC):
     """Patches from a slowly turning pool of augmented photographs. Each set has an equal share."""
 
     POOL = 48
     STEPS_PER_PHOTOGRAPH = 15
     CACHED = 450
 
-    def __init__(self, data: TrainingData, recipe: Recipe) -> None:
-        preparation = recipe.preparation
-        if not isinstance(preparation, FieldPreparation):
-            raise ValueError(f"this network cannot take the {preparation.kind} preparation")
-        self._sets, self._preparation = data.sets, preparation
+    def __init__(self, data: TrainingData, recipe: Recipe, side: int) -> None:
+        self._sets, self._side, self._channels = data.sets, side, recipe.preparation.channels
         self._batch, self._seed = recipe.batch, recipe.seed
-        self._side = min(160, preparation.diameter // 32 * 16)
-        self._source = functools.lru_cache(self.CACHED)(
-            lambda sample: load_source(sample, preparation, data.teacher, adaptive=recipe.adaptive)
-        )
         self._pool: dict[int, tuple[Array, Array]] = {}
 
     def __call__(self, step: int) -> Batch:
@@ -53,15 +48,33 @@ class AugmentedPatches:
             )
             patches.append(patch[:: rng.choice([-1, 1])])
         stacked = np.stack(patches)
-        channels = self._preparation.channels
-        return stacked[..., :channels], stacked[..., channels:]
+        return stacked[..., : self._channels], stacked[..., self._channels :]
 
     def _augmented(self, index: int) -> tuple[Array, Array]:
-        """Inputs, label and weight as one stack of planes, and places to centre a patch on."""
         rng = np.random.default_rng([self._seed, 1, index])
         samples = self._sets[index % len(self._sets)]
-        source = self._source(samples[int(rng.integers(len(samples)))])
-        rgb, label, mask, enlarged, centres = augment(source, self._preparation.diameter, rng)
+        return self._planes(samples[int(rng.integers(len(samples)))], rng)
+
+    @abstractmethod
+    def _planes(self, sample: Sample, rng: Generator) -> tuple[Array, Array]:
+        """Inputs, label and weight as one stack of planes, and places to centre a patch on."""
+
+
+class AugmentedPatches(PooledPatches):
+    """For the vessel network."""
+
+    def __init__(self, data: TrainingData, recipe: Recipe) -> None:
+        preparation = recipe.preparation
+        if not isinstance(preparation, FieldPreparation):
+            raise ValueError(f"this network cannot take the {preparation.kind} preparation")
+        super().__init__(data, recipe, side=min(160, preparation.diameter // 32 * 16))
+        self._preparation = preparation
+        self._source = functools.lru_cache(self.CACHED)(
+            lambda sample: load_source(sample, preparation, data.teacher, adaptive=recipe.adaptive)
+        )
+
+    def _planes(self, sample: Sample, rng: Generator) -> tuple[Array, Array]:
+        rgb, label, mask, enlarged, centres = augment(self._source(sample), self._preparation.diameter, rng)
         inputs = self._preparation.inputs(Photograph(rgb, False), mask, enlarged, 1)
         return np.dstack([inputs, label, mask]), centres
 

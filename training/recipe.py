@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from retina_filters.models.bridging import Bridging
-from retina_filters.models.network import NetworkModel
-from retina_filters.models.preparation import GreyPreparation, Preparation
+from retina_filters.models.network import ARTERY_TASK, LANDMARK_TASK, VESSEL_TASK, NetworkModel
+from retina_filters.models.preparation import AnatomyPreparation, GreyPreparation, Preparation
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,29 @@ class Recipe:
     bridging: Bridging | None = field(default_factory=Bridging)
     adaptive: bool = True
 
+
+ANATOMY_WIDTHS = (16, 32, 32, 48, 48)
+RECIPES = {
+    VESSEL_TASK: Recipe(),
+    LANDMARK_TASK: Recipe(
+        LANDMARK_TASK,
+        AnatomyPreparation(288),
+        ANATOMY_WIDTHS,
+        steps=10_000,
+        batch=3,
+        bridging=None,
+        adaptive=False,
+    ),
+    ARTERY_TASK: Recipe(
+        ARTERY_TASK,
+        AnatomyPreparation(768, vessel_input=True),
+        ANATOMY_WIDTHS,
+        steps=10_000,
+        batch=4,
+        bridging=None,
+        adaptive=False,
+    ),
+}
 
 # These go into the model's own settings, and the rest into its record of how it was trained.
 INFERENCE_SETTINGS = ("preparation", "threshold", "bridging", "adaptive")

@@ -10,6 +10,7 @@ from retina_filters.files.read import read_image
 from retina_filters.models.archive import MODEL_NAME
 from retina_filters.models.network import NetworkModel
 from retina_filters.photograph.fingerprint import fingerprint
+from retina_filters.scoring.anatomy import ANATOMY_SCORERS, mean_scores
 from retina_filters.scoring.pixels import evaluate
 from retina_filters.scoring.pool import Pool
 from retina_filters.segmentation.segment import segment
@@ -37,6 +38,9 @@ def train(
         if not validation:
             return {}
         model, pool = export(weights, recipe, {}), Pool()
+        if scorer := ANATOMY_SCORERS.get(model.task):
+            means = mean_scores(scorer(model, sample, 1) for sample in validation)
+            return {f"validation_{name}": value for name, value in means.items()}
         for sample in validation:
             img, label, inside = sample.read()
             pool.add(evaluate(segment(img, model=model, threads=1).mask, label, fov=inside))

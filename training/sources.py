@@ -9,8 +9,8 @@ from retina_filters.base.arrays import Array, Box, FloatImage, Mask, Shape, whol
 from retina_filters.base.image_rule import Photograph, as_photograph
 from retina_filters.base.masks import bounding_box
 from retina_filters.base.resample import resample_mask, resample_photograph, resample_plane
-from retina_filters.datasets.sample import Sample, read_same_size
-from retina_filters.files.masks import read_mask
+from retina_filters.datasets.sample import Sample
+from retina_filters.files.masks import read_mask, read_same_size
 from retina_filters.files.read import read_image
 from retina_filters.models.inference import model_probabilities
 from retina_filters.models.network import NetworkModel
@@ -61,9 +61,9 @@ def load_source(
             labels.append(read_same_size(read_mask, sample.second_label, label.shape))
         soft_label = np.mean([resample_plane(one, box, shape, 1) for one in labels], axis=0)
     return Source(
-        rgb=_as_bytes(resample_photograph(view.photo, box, shape, 1) / np.float32(65535)),
-        label=_as_bytes(soft_label),
-        mask=_as_bytes(resample_plane(inside, box, shape, 1)),
+        rgb=as_bytes(resample_photograph(view.photo, box, shape, 1) / np.float32(65535)),
+        label=as_bytes(soft_label),
+        mask=as_bytes(resample_plane(inside, box, shape, 1)),
         magnified=max(shape) / max(preparation.placement(inside, 1, view.field_diameter)[1]),
         enlarged=enlargement(box, shape),
     )
@@ -106,5 +106,5 @@ def _model_label(
     )
 
 
-def _as_bytes(plane: Array) -> Array:
+def as_bytes(plane: Array) -> Array:
     return np.asarray(np.rint(255 * plane.clip(0, 1)), np.uint8)

@@ -4,6 +4,7 @@
 #include "masks/morphology.hpp"
 #include "masks/overlay.hpp"
 #include "masks/skeleton.hpp"
+#include "masks/strokes.hpp"
 #include "pixels/rgb.hpp"
 
 namespace rf::bindings {
@@ -48,6 +49,16 @@ void bind_masks(py::module_& module) {
                return produce<bool>(
                    in, [&](auto out) { find_bridges(in, threshold, faintest, max_cost, out); });
              });
+  module.def("paint_strokes", [](const Array<bool>& mask, const Array<double>& rows, int threads) {
+    const Mask in = view(mask);
+    const auto table = view(rows);
+    require(table.width * sizeof(double) == sizeof(Stroke), "expected six values a stroke");
+    const auto is_sound = [](double value) { return std::abs(value) < 1e9; };
+    require(std::all_of(table.data, table.data + table.size(), is_sound),
+            "expected finite strokes");
+    const std::span strokes(reinterpret_cast<const Stroke*>(table.data), table.height);
+    return produce<std::uint8_t>(in, [&](auto out) { paint_strokes(in, strokes, threads, out); });
+  });
   module.def("overlay", [](const py::object& source, const Array<bool>& mask,
                            std::array<std::uint8_t, 3> colour, int threads) {
     const Photograph photo = photograph(source);

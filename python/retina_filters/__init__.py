@@ -2,6 +2,7 @@
 
 __version__ = "0.3.0"
 
+from retina_filters.anatomy.landmarks import Landmarks, locate
 from retina_filters.base.build import BuildInfo, build_info
 from retina_filters.base.masks import skeletonize
 from retina_filters.cohort.api import run_cohort
@@ -42,6 +43,7 @@ __all__ = [
     "FuzzyCMeans",
     "KMeans",
     "KMeansSvm",
+    "Landmarks",
     "Measurements",
     "Metrics",
     "Pool",
@@ -68,6 +70,7 @@ __all__ = [
     "gaussian_bank",
     "line_bank",
     "load_model",
+    "locate",
     "measure",
     "oriented_response",
     "overlay",

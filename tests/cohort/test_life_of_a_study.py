@@ -54,7 +54,12 @@ class Study(RuleBasedStateMachine):
 
     def segment(self, given, out=None):
         return rf.run_cohort(
-            given, out or self.out, method="kmeans", threads=1, report=lambda _: None
+            given,
+            out or self.out,
+            method="kmeans",
+            vessels_only=True,
+            threads=1,
+            report=lambda _: None,
         )
 
     @initialize()

@@ -40,7 +40,7 @@ def many(tmp_path_factory, photo):
     root = tmp_path_factory.mktemp("many")
     for index in range(COUNT):
         write_image(root / f"in/{index % 3}/{index}.jpg", eye(photo, index, 470))
-    rf.run_cohort(root / "in", root / "clean", method="kmeans")
+    rf.run_cohort(root / "in", root / "clean", method="kmeans", vessels_only=True)
     return root / "in", table(root / "clean")
 
 
@@ -169,9 +169,16 @@ def test_waiting_is_said_and_a_lost_scheduler_stops_the_run(many, tmp_path, clus
         scheduler.kill()
 
     with pytest.raises(rf.Stopped, match="was lost"):
-        rf.run_cohort(inputs, out, method="kmeans", scheduler=address, report=kill_when_waiting)
+        rf.run_cohort(
+            inputs,
+            out,
+            method="kmeans",
+            vessels_only=True,
+            scheduler=address,
+            report=kill_when_waiting,
+        )
     assert table(out) == {}
-    rf.run_cohort(inputs, out, method="kmeans")
+    rf.run_cohort(inputs, out, method="kmeans", vessels_only=True)
     assert table(out) == clean
 
 
@@ -179,5 +186,7 @@ def test_a_worker_of_another_release_is_refused(many, tmp_path, cluster):
     _, address, start_worker = cluster
     start_worker("--preload", "import retina_filters; retina_filters.__version__ = '0.0.1'")
     with pytest.raises(rf.Stopped, match=r"a worker has retina_filters 0\.0\.1"):
-        rf.run_cohort(many[0], tmp_path / "out", method="kmeans", scheduler=address)
+        rf.run_cohort(
+            many[0], tmp_path / "out", method="kmeans", vessels_only=True, scheduler=address
+        )
     assert masks_in(tmp_path / "out") == set()

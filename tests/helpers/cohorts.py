@@ -13,7 +13,7 @@ from retina_filters.cohort.stages import next_stage
 from retina_filters.cohort.task import Workers
 from retina_filters.files.write import write_image
 
-QUICK = ("--method", "kmeans")
+QUICK = ("--method", "kmeans", "--vessels-only")
 
 
 def table(folder="out"):

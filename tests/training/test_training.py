@@ -9,7 +9,7 @@ from helpers.paths import STORED
 from retina_filters.base.image_rule import as_photograph
 from retina_filters.datasets import load_dataset
 from retina_filters.files.write import write_image
-from retina_filters.models.inference import model_probabilities, probabilities
+from retina_filters.models.inference import logits, model_probabilities, sigmoid
 from retina_filters.models.preparation import GreyPreparation
 
 pytest.importorskip("keras", reason="needs the train extra")
@@ -54,7 +54,7 @@ def assert_agrees_with_keras(model, recipe, img):
     network = for_training(recipe)
     network.set_weights(keras_weights(model))
     inputs = model.preparation.prepare(as_photograph(img), rf.detect_fov(img).mask, 1).inputs
-    expected = probabilities(network, inputs, model.stride)
+    expected = sigmoid(logits(network, inputs, model.stride))[..., 0]
     np.testing.assert_allclose(model_probabilities(model, inputs, 1), expected, atol=1e-4)
 
 
@@ -89,7 +89,9 @@ def test_a_colour_network_made_grey_gives_the_same_for_a_grey_picture(photo):
     network = for_training(replace(fine_tuning(parent), preparation=GreyPreparation()))
     network.set_weights(starting_weights(parent, GreyPreparation()))
     np.testing.assert_allclose(
-        probabilities(network, GreyPreparation().prepare(grey, inside, 1).inputs, parent.stride),
+        sigmoid(logits(network, GreyPreparation().prepare(grey, inside, 1).inputs, parent.stride))[
+            ..., 0
+        ],
         model_probabilities(parent, parent.preparation.prepare(grey, inside, 1).inputs, 1),
         atol=1e-3,
     )

@@ -34,3 +34,9 @@ def shape_of(plane: Array) -> Shape:
 
 def whole(plane: Array) -> Box:
     return Box(0, 0, *shape_of(plane))
+
+
+def pixel_grid(plane: Array) -> tuple[FloatImage, FloatImage]:
+    """Each pixel's row and column, as arrays that broadcast."""
+    height, width = shape_of(plane)
+    return np.arange(height, dtype=np.float32)[:, None], np.arange(width, dtype=np.float32)

@@ -1,6 +1,6 @@
 """A column of a table, declared on the field of the result that fills it."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields
 from typing import Any
 
 
@@ -12,9 +12,9 @@ class Column:
     since: int = 1  # the version of its stage in which its definition last changed
 
 
-def column(unit: str, meaning: str, *, since: int = 1) -> Any:
+def column(unit: str, meaning: str, *, since: int = 1, default: Any = MISSING) -> Any:
     """Marks a dataclass field as a column. The unit is empty for a pure number."""
-    return field(metadata={"unit": unit, "meaning": meaning, "since": since})
+    return field(default=default, metadata={"unit": unit, "meaning": meaning, "since": since})
 
 
 def columns_of(result: Any) -> tuple[Column, ...]:

@@ -42,6 +42,20 @@ Overlays = Annotated[bool, typer.Option(help="Also draw each mask on its photogr
 Segments = Annotated[
     bool, typer.Option("--segments", help="Also save a table of each photograph's segments.")
 ]
+RedoMasks = Annotated[
+    bool,
+    typer.Option(
+        "--redo-masks",
+        help="If the folder has another model's masks, make the unedited ones again.",
+    ),
+]
+VesselsOnly = Annotated[
+    bool,
+    typer.Option("--vessels-only", help="Leave out the disc, the fovea, and arteries and veins."),
+]
+AnatomyModelFile = Annotated[
+    Path | None, typer.Option(help="A file from train --task; by default the shipped model.")
+]
 
 
 def enhance_command(
@@ -74,6 +88,9 @@ def segment_command(
     clusters: Clusters = None,
     enhancement: Enhancement = None,
     bright_vessels: BrightVessels = False,
+    vessels_only: VesselsOnly = False,
+    landmark_model: AnatomyModelFile = None,
+    artery_model: AnatomyModelFile = None,
     masks: Masks = None,
     pixel_size_um: PixelSize = None,
     overlays: Overlays = True,
@@ -81,17 +98,11 @@ def segment_command(
         bool, typer.Option("--probabilities", help="Also save the network's maps, in 16 bits.")
     ] = False,
     segments: Segments = False,
-    redo_masks: Annotated[
-        bool,
-        typer.Option(
-            "--redo-masks",
-            help="If the folder has another model's masks, make the unedited ones again.",
-        ),
-    ] = False,
+    redo_masks: RedoMasks = False,
     scheduler: Scheduler = None,
     threads: Threads = None,
 ) -> None:
-    """Write a mask for each photograph, and OUTPUT/results.csv. Run it again to resume."""
+    """Find each photograph's vessels and anatomy, and write OUTPUT/results.csv. Rerun to resume."""
     with usage_errors():
         segmenter = choose_method(
             method, model, clusters=clusters, enhancement=enhancement, bright_vessels=bright_vessels
@@ -101,6 +112,9 @@ def segment_command(
         output,
         method=segmenter.method,
         model=model,
+        vessels_only=vessels_only,
+        landmark_model=landmark_model,
+        artery_model=artery_model,
         masks=masks,
         pixel_size_um=pixel_size_um,
         overlays=overlays,
@@ -115,10 +129,14 @@ def segment_command(
 def measure_command(
     inputs: Paths,
     output: Output,
+    vessels_only: VesselsOnly = False,
+    landmark_model: AnatomyModelFile = None,
+    artery_model: AnatomyModelFile = None,
     masks: Masks = None,
     pixel_size_um: PixelSize = None,
     overlays: Overlays = True,
     segments: Segments = False,
+    redo_masks: RedoMasks = False,
     scheduler: Scheduler = None,
     threads: Threads = None,
 ) -> None:
@@ -127,10 +145,14 @@ def measure_command(
         inputs,
         output,
         command="measure",
+        vessels_only=vessels_only,
+        landmark_model=landmark_model,
+        artery_model=artery_model,
         masks=masks,
         pixel_size_um=pixel_size_um,
         overlays=overlays,
         segments=segments,
+        redo_masks=redo_masks,
         scheduler=scheduler,
         threads=threads,
     )

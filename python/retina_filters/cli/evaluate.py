@@ -16,15 +16,20 @@ from retina_filters.cli.options import (
     Enhancement,
     ModelFile,
     Output,
+    Task,
     Threads,
     choose_method,
 )
 from retina_filters.cli.progress import ProgressBar
+from retina_filters.datasets.anatomy import LABEL_READERS, find_anatomy_samples
 from retina_filters.datasets.custom import from_named_folders
 from retina_filters.datasets.load import find_samples
 from retina_filters.datasets.sample import Sample, check
 from retina_filters.datasets.splits import in_split, require_column
 from retina_filters.files.tables import Cell
+from retina_filters.models.loading import load_for_task
+from retina_filters.models.network import TASK_OUTPUTS, VESSEL_TASK
+from retina_filters.scoring.anatomy import study_anatomy
 from retina_filters.scoring.predictors import (
     Predictor,
     method_predictor,
@@ -56,6 +61,7 @@ HEADINGS = {
 def evaluate_command(
     dataset: Dataset = None,
     output: Output = Path("evaluation"),
+    task: Task = VESSEL_TASK,
     images: Annotated[
         Path | None,
         typer.Option(exists=True, file_okay=False, help="Photographs, in place of a data set."),
@@ -91,10 +97,23 @@ def evaluate_command(
     with usage_errors():
         check_choice("--fov", fov, REGIONS)
         cut = _parse_threshold(threshold)
-        samples = _find(dataset, data, images, labels)
-        if split is None:
-            split = "test" if any(one.columns.get("split") == "test" for one in samples) else "all"
-        samples = in_split(samples, split)
+        if check_choice("--task", task, TASK_OUTPUTS) != VESSEL_TASK:
+            for_vessels = (
+                images,
+                labels,
+                method,
+                clusters,
+                enhancement,
+                predictions,
+                cut,
+                group_by,
+            )
+            if not dataset or any(option is not None for option in for_vessels):
+                raise ValueError(f"--task {task} takes a data set, --model and --split")
+            samples, split = _in_split(find_anatomy_samples(task, dataset, data), split)
+            _evaluate_anatomy(task, model, samples, output, core_count(threads))
+            return
+        samples, split = _in_split(_find(dataset, data, images, labels), split)
         if group_by:
             require_column(samples, group_by.lower())
         cores = core_count(threads)
@@ -120,15 +139,37 @@ def evaluate_command(
             segmenter = choose_method(
                 method, model, clusters=clusters, enhancement=enhancement, threshold=cut
             )
-            if seen := trained_on(samples, segmenter.model, cores):
-                names = ", ".join(sorted(seen))
-                typer.echo(f"Left out {len(seen)} that the model was trained on: {names}")
-            samples = [sample for sample in samples if sample.name not in seen]
+            samples = _without(trained_on(samples, segmenter.model, cores), samples)
             predict = method_predictor(segmenter)
         output.mkdir(parents=True, exist_ok=True)
         errors = output / "errors" if overlays else None
         study.score(samples, predict, fov, errors, cores, ProgressBar("Scoring"))
     finish_study(study, output, f"{dataset or images}, split {split}")
+
+
+def _in_split(samples: Sequence[Sample], split: str | None) -> tuple[list[Sample], str]:
+    if split is None:
+        split = "test" if any(one.columns.get("split") == "test" for one in samples) else "all"
+    return in_split(samples, split), split
+
+
+def _without(seen: set[str], samples: Sequence[Sample]) -> list[Sample]:
+    if seen:
+        typer.echo(f"Left out {len(seen)} that the model was trained on: {', '.join(sorted(seen))}")
+    return [sample for sample in samples if sample.name not in seen]
+
+
+def _evaluate_anatomy(
+    task: str, model: Path | None, samples: Sequence[Sample], output: Path, cores: int
+) -> None:
+    network, _ = load_for_task(task, model)
+    unseen = _without(trained_on(samples, network, cores, LABEL_READERS[task]), samples)
+    lines = [["Score", "n", "Mean", "95% CI"]]
+    for row in study_anatomy(network, unseen, output, cores, ProgressBar("Scoring")):
+        mean, low, high = (_number(row, name, ".4g") for name in ("mean", "low", "high"))
+        lines.append([str(row["score"]), str(row["images"]), mean, low and f"{low} to {high}"])
+    _print_table(lines)
+    typer.echo(f"Wrote scores.csv and summary.csv in {output}")
 
 
 def finish_study(study: Study, output: Path, title: str) -> None:

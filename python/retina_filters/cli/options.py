@@ -31,6 +31,9 @@ BrightVessels = Annotated[
 ModelFile = Annotated[
     Path | None, typer.Option(help="A file from train; by default the shipped model.")
 ]
+Task = Annotated[
+    str, typer.Option(help="vessels, landmarks (disc and fovea), or arteries (and veins).")
+]
 Threads = Annotated[int | None, typer.Option(min=1, help="Cores to use; all by default.")]
 
 

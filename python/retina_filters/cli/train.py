@@ -8,10 +8,11 @@ import typer
 from retina_filters.base.checks import check_choice, check_float
 from retina_filters.cli.errors import usage_errors
 from retina_filters.cli.evaluate import finish_study
-from retina_filters.cli.options import Data, Output
+from retina_filters.cli.options import Data, Output, Task
 from retina_filters.cli.progress import ProgressBar
 from retina_filters.datasets.load import find_samples
 from retina_filters.datasets.training_sets import training_samples
+from retina_filters.models.network import TASK_OUTPUTS, VESSEL_TASK
 
 
 def train_command(
@@ -23,6 +24,7 @@ def train_command(
         ),
     ],
     output: Output,
+    task: Task = VESSEL_TASK,
     method: Annotated[str, typer.Option(help="unet or svm.")] = "unet",
     fine_tune: Annotated[
         str | None, typer.Option(help="Start from this model file, or from 'shipped'.")
@@ -61,6 +63,10 @@ def train_command(
     from retina_filters.training.protocols import PROTOCOLS
 
     with usage_errors():
+        if check_choice("--task", task, TASK_OUTPUTS) != VESSEL_TASK and (
+            method != "unet" or paper or preparation
+        ):
+            raise ValueError(f"--task {task} takes no --method, --paper or --preparation")
         if learning_rate is not None:
             check_float("--learning-rate", learning_rate, 1e-9, 1)
         if preparation is not None:
@@ -77,12 +83,15 @@ def train_command(
         elif paper is None:
             if clahe_only or fold:
                 raise ValueError("--clahe-only and --fold go with --paper")
-            sets = [training_samples(source, data) for source in datasets]
+            sets = [training_samples(source, data, task=task) for source in datasets]
             jobs.network_job(
                 [*sets, jobs.unlabelled_samples(unlabelled)] if unlabelled else sets,
                 output,
+                task=task,
                 fine_tune=fine_tune,
-                validation=training_samples(validation, data, "validation") if validation else [],
+                validation=training_samples(validation, data, "validation", task)
+                if validation
+                else [],
                 options=options,
                 report=typer.echo,
             )

@@ -12,6 +12,7 @@ from retina_filters.base.threads import core_count
 from retina_filters.cohort.result import CohortResult
 from retina_filters.files.names import OVERLAY, PROBABILITY, SEGMENTS
 from retina_filters.measurement.traits import check_pixel_size
+from retina_filters.models.network import ARTERY_TASK, LANDMARK_TASK
 from retina_filters.segmentation.methods import Method
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -28,6 +29,9 @@ def run_cohort(
     command: str = "segment",
     method: str | Method = "unet",
     model: PathLike | None = None,
+    landmark_model: PathLike | None = None,
+    artery_model: PathLike | None = None,
+    vessels_only: bool = False,
     masks: PathLike | None = None,
     pixel_size_um: float | None = None,
     overlays: bool = True,
@@ -52,6 +56,10 @@ def run_cohort(
         "measure" takes masks from anywhere, and never segments.
     method, model
         As for `segment`, with the model as a path.
+    landmark_model, artery_model : path, optional
+        Files from `retina-filters train --task`. The defaults are the shipped ones.
+    vessels_only : bool
+        Leave out the disc, the fovea, and arteries and veins.
     masks : path, optional
         A folder of your own masks, named like their photographs.
     pixel_size_um : float, optional
@@ -84,13 +92,20 @@ def run_cohort(
         If the disk is full or the cluster is lost. As after Ctrl-C, the run can be resumed.
     """
     from retina_filters.cohort.engine import RunOptions, run_job
-    from retina_filters.cohort.job import enhance_job, measure_job, segment_job
+    from retina_filters.cohort.job import (
+        ANATOMY_OUTPUTS,
+        enhance_job,
+        measure_job,
+        segment_job,
+        with_anatomy_models,
+    )
 
     check_choice("command", command, ("segment", "measure", "enhance"))
     wanted = {
         OVERLAY: check_bool("overlays", overlays),
         PROBABILITY: check_bool("probabilities", probabilities),
         SEGMENTS: check_bool("segments", segments),
+        **dict.fromkeys(ANATOMY_OUTPUTS, not check_bool("vessels_only", vessels_only)),
     }
     outputs = frozenset(suffix for suffix in wanted if wanted[suffix])
     # Each option that was given, and the commands that take it.
@@ -98,7 +113,9 @@ def run_cohort(
         "method": (method != "unet", ["segment"]),
         "model": (model, ["segment"]),
         "probabilities": (probabilities, ["segment"]),
-        "redo_masks": (check_bool("redo_masks", redo_masks), ["segment"]),
+        "redo_masks": (check_bool("redo_masks", redo_masks), ["segment", "measure"]),
+        "landmark_model": (landmark_model, ["segment", "measure"]),
+        "artery_model": (artery_model, ["segment", "measure"]),
         "masks": (masks, ["segment", "measure"]),
         "segments": (segments, ["segment", "measure"]),
         "preset": (preset, ["enhance"]),
@@ -114,6 +131,8 @@ def run_cohort(
         job = measure_job(outputs)
     else:
         job = enhance_job(preset, bright_vessels)
+    if command != "enhance":
+        job = with_anatomy_models(job, {LANDMARK_TASK: landmark_model, ARTERY_TASK: artery_model})
     options = RunOptions(
         masks=None if masks is None else Path(masks),
         pixel_size_um=None if pixel_size_um is None else check_pixel_size(pixel_size_um),

@@ -14,13 +14,18 @@ from typing import NamedTuple
 
 from retina_filters.base.parallel import Outcome, Progress, map_ahead
 from retina_filters.cohort.cluster import cluster_workers
-from retina_filters.cohort.entry import Entry, is_users, look_at_files
+from retina_filters.cohort.entry import EDITABLE, Entry, is_users, look_at_files
 from retina_filters.cohort.folder import ResultFolder, claim
 from retina_filters.cohort.inputs import Inputs, find_inputs, with_masks_from
-from retina_filters.cohort.job import Job
+from retina_filters.cohort.job import ANATOMY_OUTPUTS, Job
 from retina_filters.cohort.layout import TABLE
 from retina_filters.cohort.planning import plan_run
-from retina_filters.cohort.record import FOLDER_FORMAT, read_record, updated_record
+from retina_filters.cohort.record import (
+    FOLDER_FORMAT,
+    enter_anatomy_models,
+    read_record,
+    updated_record,
+)
 from retina_filters.cohort.result import CohortResult, Stopped
 from retina_filters.cohort.table import Table
 from retina_filters.cohort.task import Failure, Task
@@ -65,6 +70,9 @@ def _run(
             held.enter_context(claim(path))
         folder = ResultFolder(path, options.report)
         record = updated_record(path, folder.stored_record, job.settings, options.redo_masks)
+        if job.anatomy and (record["anatomy_models"] or job.outputs & ANATOMY_OUTPUTS):
+            hashes = {task: model.sha256 for task, model in job.anatomy.items()}
+            enter_anatomy_models(path, record, hashes, options.redo_masks)
         inputs = _inputs(job, given, folder, options)
         if is_new:
             held.enter_context(claim(path))
@@ -170,7 +178,7 @@ def _report_oddities(table: Table, job: Job, report: Callable[[str], None]) -> N
     theirs = [
         entry["name"] + suffix
         for entry in present
-        for suffix in job.outputs
+        for suffix in job.outputs - EDITABLE.keys()
         if is_users(entry, suffix)
     ]
     if theirs:

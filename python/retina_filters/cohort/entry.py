@@ -7,8 +7,11 @@ from collections.abc import Sequence
 from typing import Any, Literal, TypedDict
 
 from retina_filters.cohort.content import Stamp, file_digest, output_stamp
+from retina_filters.files.names import CLASSES, DISC, MASK
 
-GIVEN = "given"  # the user's own mask, which lies outside the folder
+GIVEN = "given"  # before a suffix: the user's own picture, which lies outside the folder
+EDITABLE = {MASK: "mask", CLASSES: "av", DISC: "disc"}  # and the manifest's column for each
+FOUND_SIDE = "found_side"  # the model's, which a manifest or a DICOM tag overrides
 UNHASHED = ""  # an output that we wrote before hashes were kept
 
 
@@ -34,7 +37,7 @@ class Entry(TypedDict):
     listed_as: str  # the manifest's own spelling of `source`
     columns: dict[str, str]
     pixel_size_um: float | None
-    given_mask: str
+    given: dict[str, str]  # by suffix: the path of the user's own picture
     state: Literal["new", "pending", "done", "failed", "missing"]  # "new" has never had a row
     reason: str
     stages: dict[str, StageRecord]
@@ -51,7 +54,7 @@ def new_entry(name: str, source: str) -> Entry:
         listed_as="",
         columns={},
         pixel_size_um=None,
-        given_mask="",
+        given={},
         state="new",
         reason="",
         stages={},
@@ -74,14 +77,16 @@ def hash_seen(entry: Entry, suffix: str) -> str:
 def look_at_files(entry: Entry, folder: str, suffixes: frozenset[str]) -> None:
     """Bring `files` up to date with the disk, for these outputs and those known before."""
     files, stem = entry["files"], f"{folder}/{entry['name']}"
-    for suffix in suffixes.union(entry["written"], files) - {GIVEN}:
+    for suffix in suffixes.union(entry["written"], files):
+        if suffix.startswith(GIVEN):
+            continue
         if not _look_at(files, suffix, stem + suffix):
             files.pop(suffix, None)
         elif entry["written"].get(suffix) == UNHASHED:
             entry["written"][suffix] = files[suffix]["hash"]
-    # A given mask that is out of reach for now stays known, as the folder has a copy.
-    if entry["given_mask"]:
-        _look_at(files, GIVEN, entry["given_mask"])
+    # A given picture that is out of reach for now stays known, as the folder has a copy.
+    for suffix, path in entry["given"].items():
+        _look_at(files, GIVEN + suffix, path)
 
 
 def _look_at(files: dict[str, FileRecord], key: str, path: str) -> bool:

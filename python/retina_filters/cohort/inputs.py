@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from retina_filters.cohort.entry import EDITABLE
 from retina_filters.cohort.layout import OWN_NAMES, SET_ASIDE, TABLE
 from retina_filters.datasets.matching import match, pictures_in
 from retina_filters.files.finding import files_below, other_kind
@@ -24,7 +25,7 @@ class Input:
     listed_as: str = ""
     columns: Mapping[str, str] = field(default_factory=dict)
     pixel_size_um: float | None = None
-    given_mask: str | None = None  # None says nothing of a mask, and "" says that there is none
+    given: Mapping[str, str] = field(default_factory=dict)  # by suffix; "" says that there is none
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,10 @@ def with_masks_from(folder: Path, inputs: Inputs) -> Inputs:
     if not masks:
         raise ValueError(f"no mask in {folder} is named like one of the photographs")
     photographs = [
-        replace(one, given_mask=one.given_mask or str(masks.get(names[one.source], "")))
+        replace(
+            one,
+            given={**one.given, MASK: one.given.get(MASK) or str(masks.get(names[one.source], ""))},
+        )
         for one in inputs.photographs
     ]
     return Inputs(photographs, inputs.root)
@@ -128,7 +132,7 @@ def _pictures(
 
 
 def _from_manifest(path: Path) -> Inputs:
-    rows = read_manifest(path, "file", optional=[PIXEL_SIZE.name, "mask"])
+    rows = read_manifest(path, "file", optional=[PIXEL_SIZE.name, *EDITABLE.values()])
     folders = {os.path.dirname(source) for source in rows}
     # As the manifest spells them, where it names only files below itself.
     is_above_all = all(Path(folder).is_relative_to(path.parent) for folder in folders)
@@ -141,12 +145,10 @@ def _from_row(source: str, row: ManifestRow) -> Input:
         pixel_size_um = _parse_pixel_size(row.take(PIXEL_SIZE.name))
     except ValueError as error:
         raise ValueError(f"{row.place}: {error}") from error
-    given_mask = None
-    if "mask" in row.cells:
-        cell = row.take("mask")
-        given_mask = cell and row.resolve(cell)
+    cells = {suffix: row.take(name) for suffix, name in EDITABLE.items() if name in row.cells}
+    given = {suffix: cell and row.resolve(cell) for suffix, cell in cells.items()}
     patient = {"patient": row.patient} if row.patient else {}
-    return Input(source, row.file, row.cells | patient, pixel_size_um, given_mask)
+    return Input(source, row.file, row.cells | patient, pixel_size_um, given)
 
 
 def _parse_pixel_size(cell: str) -> float | None:

@@ -2,16 +2,36 @@
 
 import functools
 import os
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from retina_filters.base.checks import check_bool, check_choice
+from retina_filters.cohort.content import sha256_of
+from retina_filters.cohort.entry import Entry
 from retina_filters.cohort.record import settings_digest
-from retina_filters.files.names import ENHANCED, MASK, PROBABILITY
+from retina_filters.files.names import CLASSES, DISC, ENHANCED, MASK, PROBABILITY
 from retina_filters.filters.sizes import PRESETS
+from retina_filters.models.loading import load_for_task, model_path
+from retina_filters.models.network import NetworkModel
 from retina_filters.segmentation.methods import Method, UNet
 from retina_filters.segmentation.segmenter import Segmenter, bind
+
+ANATOMY_OUTPUTS = frozenset([CLASSES, DISC])
+
+
+class AnatomyModel(NamedTuple):
+    """A network for landmarks or arteries. With no path it is the shipped one."""
+
+    task: str
+    path: Path | None
+    sha256: str
+
+    def load(self) -> NetworkModel:
+        network, sha256 = load_for_task(self.task, self.path)
+        _check_unchanged(self.path, sha256, self.sha256)
+        return network
 
 
 @dataclass(frozen=True)
@@ -22,6 +42,7 @@ class Job:
     method: Method | None = None
     model: Path | None = None
     outputs: frozenset[str] = frozenset()  # the suffixes of the optional files that are wanted
+    anatomy: Mapping[str, AnatomyModel] = field(default_factory=dict)  # by task
 
     @property
     def command(self) -> str:
@@ -42,11 +63,29 @@ class Job:
                 "it has no mask; name one in a manifest's mask column, or with --masks"
             )
         segmenter = bind(self.method, self.model)
-        if segmenter.model_sha256 != self.settings["model_sha256"]:
-            raise ValueError(
-                f"{self.model or 'the shipped file'} is not the model that this run began with"
-            )
+        _check_unchanged(self.model, segmenter.model_sha256, self.settings["model_sha256"])
         return segmenter
+
+    def has_anatomy(self, entry: Entry) -> bool:
+        """Anatomy that an earlier run found must not go out of date."""
+        return not (
+            ANATOMY_OUTPUTS.isdisjoint(self.outputs) and ANATOMY_OUTPUTS.isdisjoint(entry["files"])
+        )
+
+
+def _check_unchanged(path: Path | None, sha256: str | None, expected: str | None) -> None:
+    if sha256 != expected:
+        raise ValueError(f"{path or 'the shipped file'} is not the model that this run began with")
+
+
+def with_anatomy_models(job: Job, paths: Mapping[str, str | os.PathLike[str] | None]) -> Job:
+    models = {}
+    for task, given in paths.items():
+        path = None if given is None else Path(given).absolute()
+        if path:
+            load_for_task(task, path)  # so that a wrong file is refused before any work
+        models[task] = AnatomyModel(task, path, sha256_of(str(model_path(path, task))))
+    return replace(job, anatomy=models)
 
 
 def segment_job(

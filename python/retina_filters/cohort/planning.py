@@ -82,9 +82,12 @@ def _updated(placement: Placement, replaced: Entry | None, pixel_size_um: float 
             entry["listed_as"], entry["columns"] = listed.listed_as, dict(listed.columns)
             entry["pixel_size_um"] = listed.pixel_size_um
         entry["pixel_size_um"] = pixel_size_um or entry["pixel_size_um"]
-        if listed.given_mask not in (None, entry["given_mask"]):
-            entry["given_mask"] = listed.given_mask or ""
-            entry["files"].pop(GIVEN, None)
+        for suffix, path in listed.given.items():
+            if path != entry["given"].get(suffix, ""):
+                entry["files"].pop(GIVEN + suffix, None)
+        entry["given"] = {
+            suffix: path for suffix, path in (entry["given"] | dict(listed.given)).items() if path
+        }
     return entry
 
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from retina_filters.cohort.content import file_digest, output_stamp
-from retina_filters.cohort.entry import UNHASHED, Entry, hash_seen
+from retina_filters.cohort.entry import EDITABLE, UNHASHED, Entry, hash_seen
 from retina_filters.cohort.identity import Identities
 from retina_filters.cohort.layout import SET_ASIDE
 from retina_filters.cohort.transaction import Move
-from retina_filters.files.names import ENHANCED, MASK, OVERLAY, PROBABILITY, SEGMENTS
+from retina_filters.files.names import CLASSES, DISC, ENHANCED, MASK, OVERLAY, PROBABILITY, SEGMENTS
 
-FOLDER_SUFFIXES = (MASK, OVERLAY, PROBABILITY, SEGMENTS, ENHANCED)
+FOLDER_SUFFIXES = (MASK, OVERLAY, PROBABILITY, SEGMENTS, ENHANCED, CLASSES, DISC)
 
 
 class Rearrangement:
@@ -64,7 +64,9 @@ class Rearrangement:
         vacated = set()
         for entry in displaced:
             # A file that the entry never used was put there for whatever has that name.
-            was_used = suffix in entry["written"] or (suffix == MASK and "mask" in entry["stages"])
+            was_used = suffix in entry["written"] or (
+                suffix in EDITABLE and suffix in entry["files"] and "mask" in entry["stages"]
+            )
             if was_used and entry["name"] not in in_place:
                 self._remove(entry, suffix, "its photograph has changed")
                 vacated.add(entry["name"])

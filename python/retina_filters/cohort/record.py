@@ -17,6 +17,7 @@ class Record(TypedDict):
     format_version: int
     release: str
     settings: dict[str, Any]
+    anatomy_models: dict[str, str]  # by task, the hashes of those that have been used
     traits_version: int
     table: str  # the hash of the results.csv that we last wrote
 
@@ -34,7 +35,7 @@ def read_record(folder: Path) -> Record | None:
     if version > FOLDER_FORMAT:
         raise ValueError(f"{folder} has format version {version}; upgrade retina_filters")
     if version == 1:
-        record["traits_version"], record["table"] = 1, ""
+        record["traits_version"], record["table"], record["anatomy_models"] = 1, "", {}
     return record
 
 
@@ -46,6 +47,7 @@ def updated_record(
         format_version=FOLDER_FORMAT,
         release=__version__,
         settings=settings,
+        anatomy_models={},
         traits_version=TRAITS_VERSION,
         table="",
     )
@@ -65,7 +67,21 @@ def updated_record(
         commands == ("segment", "segment") and redo_masks
     ):
         _refuse_change(folder, before, settings)
-    return earlier | record | {"table": earlier["table"]}
+    return (
+        earlier | record | {"table": earlier["table"], "anatomy_models": earlier["anatomy_models"]}
+    )
+
+
+def enter_anatomy_models(
+    folder: Path, record: Record, hashes: Mapping[str, str], redo_masks: bool
+) -> None:
+    for task, sha256 in hashes.items():
+        if record["anatomy_models"].get(task, sha256) != sha256 and not redo_masks:
+            raise ValueError(
+                f"{folder} was made with another model for {task}; give that one, "
+                "use a new folder, or add --redo-masks to make its unedited pictures again"
+            )
+    record["anatomy_models"] = dict(hashes)
 
 
 def settings_digest(settings: Mapping[str, Any]) -> str:

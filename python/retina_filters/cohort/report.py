@@ -21,7 +21,13 @@ from retina_filters.files.masks import read_mask
 from retina_filters.files.names import ENHANCED, MASK, OVERLAY
 from retina_filters.files.read import read_image
 from retina_filters.files.write import encode_figure, encode_image, write_atomically
-from retina_filters.measurement.columns import METRIC_COLUMNS, QUALITY_COLUMNS, TRAIT_COLUMNS
+from retina_filters.measurement.columns import (
+    ANATOMY_COLUMNS,
+    METRIC_ANATOMY_COLUMNS,
+    METRIC_COLUMNS,
+    QUALITY_COLUMNS,
+    TRAIT_COLUMNS,
+)
 from retina_filters.photograph.drawing import preview
 
 PICTURES, PICTURE_SIDE, LISTED_FAILURES = 12, 560, 200
@@ -59,7 +65,13 @@ def render_report(folder: Path) -> str:
         "The worst: most flags, then least sharp": worst,
         "A random sample of the others": random.Random(0).sample(rest, min(PICTURES, len(rest))),
     }
-    plotted = (*TRAIT_COLUMNS, *METRIC_COLUMNS, *QUALITY_COLUMNS)
+    plotted = (
+        *TRAIT_COLUMNS,
+        *METRIC_COLUMNS,
+        *ANATOMY_COLUMNS,
+        *METRIC_ANATOMY_COLUMNS,
+        *QUALITY_COLUMNS,
+    )
     templates = Environment(loader=PackageLoader("retina_filters.cohort", "."), autoescape=True)
     return templates.get_template("report.html").render(
         record=record,

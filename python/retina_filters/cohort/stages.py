@@ -12,9 +12,10 @@ from retina_filters.cohort.content import DIGEST_LENGTH, digest
 from retina_filters.cohort.entry import GIVEN, Entry, StageRecord, hash_seen, is_users
 from retina_filters.cohort.job import Job
 from retina_filters.cohort.products import Product
-from retina_filters.cohort.subject import Subject
-from retina_filters.files.names import ENHANCED, MASK, OVERLAY, PROBABILITY, SEGMENTS
+from retina_filters.cohort.subject import Subject, given_vessels
+from retina_filters.files.names import CLASSES, DISC, ENHANCED, MASK, OVERLAY, PROBABILITY, SEGMENTS
 from retina_filters.measurement.traits import TRAITS_VERSION
+from retina_filters.models.network import ARTERY_TASK, LANDMARK_TASK
 from retina_filters.photograph.fov import FOV_VERSION
 from retina_filters.photograph.quality import QUALITY_VERSION
 from retina_filters.segmentation.methods import UNet
@@ -93,6 +94,7 @@ def _optional(
 
 
 _of_photograph, _of_field, _of_mask = _of(), _of("fov"), _of("fov", "mask")
+_of_rated_field, _of_rated_mask = _of("fov", "quality"), _of("fov", "mask", "quality")
 
 
 def _model_inputs(job: Job, entry: Entry) -> Hashes | None:
@@ -102,17 +104,44 @@ def _model_inputs(job: Job, entry: Entry) -> Hashes | None:
 def _segmentation_inputs(job: Job, entry: Entry) -> Hashes | None:
     if is_users(entry, MASK):
         return None
-    if entry["given_mask"]:
-        return [GIVEN, hash_seen(entry, GIVEN)]
+    if given := given_vessels(job, entry):
+        return [GIVEN, hash_seen(entry, GIVEN + given)]
     if job.method:
         return [*_of_field(job, entry), job.settings_hash]
     return None if MASK in entry["files"] else [GIVEN, *_of_photograph(job, entry)]
 
 
-def _mask_inputs(_: Job, entry: Entry) -> Hashes:
+def _mask_inputs(job: Job, entry: Entry) -> Hashes:
     origin = entry["stages"].get("segmentation")
     made_from = origin["inputs"][-1] or "" if origin else ""
-    return [hash_seen(entry, MASK), hash_seen(entry, GIVEN), made_from]
+    return [hash_seen(entry, MASK), hash_seen(entry, GIVEN + given_vessels(job, entry)), made_from]
+
+
+def _landmark_inputs(job: Job, entry: Entry) -> Hashes | None:
+    if not job.has_anatomy(entry):
+        return None
+    return [*_of_rated_field(job, entry), job.anatomy[LANDMARK_TASK].sha256[:DIGEST_LENGTH]]
+
+
+def _anatomy_inputs(
+    suffix: str, task: str, of_model: Callable[[Job, Entry], Hashes]
+) -> Callable[[Job, Entry], Hashes | None]:
+    def inputs(job: Job, entry: Entry) -> Hashes | None:
+        if not job.has_anatomy(entry) or is_users(entry, suffix):
+            return None
+        if suffix in entry["given"]:
+            return [GIVEN, hash_seen(entry, GIVEN + suffix)]
+        return [*of_model(job, entry), job.anatomy[task].sha256[:DIGEST_LENGTH]]
+
+    return inputs
+
+
+def _of_all(job: Job, entry: Entry) -> Hashes:
+    """Everything that is measured."""
+    inputs = _of_rated_mask(job, entry)
+    if job.has_anatomy(entry):
+        inputs += [hash_seen(entry, key) for key in (CLASSES, DISC, GIVEN + CLASSES, GIVEN + DISC)]
+    return inputs
 
 
 _FOV = Stage("fov", FOV_VERSION, _of_photograph, products.field_of_view)
@@ -121,15 +150,20 @@ VESSEL_STAGES = (
     Stage("segmentation", 1, _segmentation_inputs, products.segmentation, MASK),
     Stage("mask", 1, _mask_inputs, products.mask_in_use),
     Stage("quality", QUALITY_VERSION, _of_mask, products.rating),
-    Stage("measurements", TRAITS_VERSION, _of("fov", "mask", "quality"), products.measurements),
-    Stage("overlay", 1, _optional(OVERLAY, _of("mask")), products.overlay, OVERLAY),
+    Stage("landmarks", 1, _landmark_inputs, products.landmarks),
+    Stage("disc", 1, _anatomy_inputs(DISC, LANDMARK_TASK, _of_rated_field), products.disc, DISC),
+    Stage(
+        "av", 1, _anatomy_inputs(CLASSES, ARTERY_TASK, _of_rated_mask), products.classes, CLASSES
+    ),
+    Stage("measurements", TRAITS_VERSION, _of_all, products.measurements),
+    Stage("overlay", 1, _optional(OVERLAY, _of_all), products.overlay, OVERLAY),
     Stage(
         "probability", 1, _optional(PROBABILITY, _model_inputs), products.probability, PROBABILITY
     ),
     Stage(
         "segments",
         TRAITS_VERSION,
-        _optional(SEGMENTS, _of("fov", "mask", "quality")),
+        _optional(SEGMENTS, _of_rated_mask),
         products.segments,
         SEGMENTS,
     ),

@@ -7,26 +7,40 @@ from pathlib import Path
 
 import numpy as np
 
+from retina_filters.anatomy.arteries import VesselClasses, classify
+from retina_filters.anatomy.class_picture import read_class_picture
+from retina_filters.anatomy.disc import check_disc
+from retina_filters.anatomy.landmarks import NOT_FOUND, Landmarks, find_landmarks
 from retina_filters.base.arrays import Mask
 from retina_filters.base.image_rule import Photograph, as_photograph, check_vessel_mask
 from retina_filters.cohort.content import sha256_of, stamp_of
-from retina_filters.cohort.entry import Entry
+from retina_filters.cohort.entry import GIVEN, Entry, is_users
 from retina_filters.cohort.job import Job
-from retina_filters.datasets.sample import read_same_size
 from retina_filters.files.formats.picture import Picture
-from retina_filters.files.masks import read_vessel_mask
-from retina_filters.files.names import MASK
+from retina_filters.files.masks import read_mask, read_same_size, read_vessel_mask
+from retina_filters.files.names import CLASSES, DISC, MASK
 from retina_filters.files.read import read_picture
 from retina_filters.measurement.examine import measure_if_sound
-from retina_filters.measurement.traits import Measurements, measure
+from retina_filters.measurement.traits import Measurements, measure, with_anatomy
+from retina_filters.models.network import ARTERY_TASK, LANDMARK_TASK
 from retina_filters.photograph.fov import FieldOfView, given_or_detected
 from retina_filters.segmentation.segment import Segmentation, segment_with, with_mask
 
+NO_CLASSES_BECAUSE = "no_classes_because"
 MAX_MASK_LEVELS = 100  # a JPEG has some greys along its edges
 
 
 class UnreachableError(OSError):
     """The photograph cannot be opened, which says nothing about its content."""
+
+
+def given_vessels(job: Job, entry: Entry) -> str:
+    """The suffix of the user's picture that has the vessels, or "". `measure` can take either."""
+    if MASK in entry["given"]:
+        return MASK
+    origin = entry["stages"].get("segmentation")
+    has_models_mask = origin is not None and origin["inputs"][0] != GIVEN
+    return CLASSES if CLASSES in entry["given"] and not (job.method or has_models_mask) else ""
 
 
 @dataclass
@@ -60,7 +74,7 @@ class Subject:
     @functools.cached_property
     def is_mask_alone(self) -> bool:
         """`measure` was given a mask with no photograph, so its field of view is not known."""
-        if self.job.method or self.job.command == "enhance" or self.entry["given_mask"]:
+        if self.job.method or self.job.command == "enhance" or given_vessels(self.job, self.entry):
             return False
         if (
             len(np.unique(self.picture.pixels[::16, ::16])) > MAX_MASK_LEVELS
@@ -82,12 +96,14 @@ class Subject:
 
     @functools.cached_property
     def given_mask(self) -> Mask:
-        return self._read_mask(Path(self.entry["given_mask"] or self.entry["source"]))
+        return self._read_mask(
+            Path(self.entry["given"].get(given_vessels(self.job, self.entry), self.entry["source"]))
+        )
 
     @functools.cached_property
     def mask(self) -> Mask:
         """The one in the folder. A stage that makes a new one sets this."""
-        return self._read_mask(self.folder / (self.entry["name"] + MASK))
+        return self._read_mask(self.path_of(MASK))
 
     @functools.cached_property
     def found(self) -> Segmentation:
@@ -98,14 +114,61 @@ class Subject:
         return with_mask(self.photo, self.fov, self.mask, self.threads)
 
     @functools.cached_property
-    def measurements(self) -> Measurements | None:
+    def vessel_measurements(self) -> Measurements | None:
         if self.is_mask_alone:
             return measure(self.mask, fov=None, threads=self.threads)
         return measure_if_sound(self.photo, self.found, None, self.threads)
 
+    @functools.cached_property
+    def landmarks(self) -> Landmarks:
+        if self.is_mask_alone or self.found.quality.reason:
+            return NOT_FOUND
+        return find_landmarks(
+            self.job.anatomy[LANDMARK_TASK].load(), self.photo, self.fov.mask, self.threads
+        )
+
+    @functools.cached_property
+    def predicted_classes(self) -> VesselClasses | str:
+        if self.is_mask_alone or self.vessel_measurements is None:
+            return "it has no photograph that can be measured"
+        model = self.job.anatomy[ARTERY_TASK].load()
+        return classify(model, self.photo, self.found, self.vessel_measurements.graph, self.threads)
+
+    @functools.cached_property
+    def disc(self) -> Mask:
+        """The one in the folder, which is blank if none is in view. A stage may set this."""
+        return self.read_disc(self.path_of(DISC))
+
+    @functools.cached_property
+    def classes(self) -> VesselClasses | str:
+        """Those in the folder, or why there are none. A stage may set this."""
+        classes, _ = read_class_picture(_existing(self.path_of(CLASSES)), self.photo.shape)
+        if is_users(self.entry, CLASSES):  # vessels may have been erased from the mask since
+            return VesselClasses(classes.artery & self.mask, classes.vein & self.mask)
+        return self.entry["stages"]["av"]["values"].get(NO_CLASSES_BECAUSE) or classes
+
+    @functools.cached_property
+    def measurements(self) -> Measurements | None:
+        measured = self.vessel_measurements
+        if measured is None or not self.job.has_anatomy(self.entry):
+            return measured
+        return with_anatomy(measured, self.fov.mask, self.classes, self.disc, None)
+
+    def path_of(self, suffix: str) -> Path:
+        return self.folder / (self.entry["name"] + suffix)
+
+    def read_disc(self, path: Path) -> Mask:
+        disc = read_same_size(read_mask, _existing(path), self.photo.shape)
+        check_disc(disc, self.fov.mask, str(path))
+        return disc
+
     def _read_mask(self, path: Path) -> Mask:
-        if not stamp_of(str(path)):
-            raise ValueError(f"its mask, {path}, does not exist")
-        mask = read_same_size(read_vessel_mask, path, self.photo.shape)
+        mask = read_same_size(read_vessel_mask, _existing(path), self.photo.shape)
         check_vessel_mask(mask, self.fov.mask, str(path))
         return mask
+
+
+def _existing(path: Path) -> Path:
+    if not stamp_of(str(path)):  # nor is a pipe opened
+        raise ValueError(f"{path} does not exist")
+    return path

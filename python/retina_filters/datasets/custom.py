@@ -1,6 +1,7 @@
 """A user's own photographs and labels."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from retina_filters.datasets.matching import match, pictures_in
@@ -29,16 +30,21 @@ def from_named_folders(
     return [Sample(name, path, labels.get(name), fovs.get(name)) for name, path in images.items()]
 
 
-def from_manifest(path: Path) -> list[Sample]:
+def from_manifest(
+    path: Path,
+    label: str = "label",
+    required: Sequence[str] = ("label",),
+    optional: Sequence[str] = (),
+) -> list[Sample]:
     """A table with a column of photographs and one of labels."""
-    rows = read_manifest(path, "image", ["label"], ["fov", "split"])
+    rows = read_manifest(path, "image", required, [label, "fov", "split", *optional])
     root = os.path.commonpath([Path(image).parent for image in rows])
-    return [_sample(row, Path(image), root) for image, row in rows.items()]
+    return [_sample(row, Path(image), root, label) for image, row in rows.items()]
 
 
-def _sample(row: ManifestRow, image: Path, root: str) -> Sample:
+def _sample(row: ManifestRow, image: Path, root: str, label_column: str) -> Sample:
     label, fov = (
-        Path(row.resolve(cell)) if cell else None for cell in map(row.take, ("label", "fov"))
+        Path(row.resolve(cell)) if cell else None for cell in map(row.take, (label_column, "fov"))
     )
     columns = {name.lower(): cell for name, cell in row.cells.items()}
     if row.patient or "patient" in columns:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from retina_filters.datasets.sample import DatasetError
 from retina_filters.files.finding import pictures_below
-from retina_filters.files.names import ENHANCED, ERRORS, OVERLAY, PROBABILITY
+from retina_filters.files.names import MASK, OUTPUT_SUFFIXES
 
 
 def pictures_in(folder: Path) -> dict[str, Path]:
@@ -30,13 +30,13 @@ def match(names: Iterable[str], files: dict[str, Path]) -> dict[str, Path]:
     for name in names:
         for key in {_fold(name), _fold(stem(name))}:
             owners[key].append(name)
+    # Of our own outputs beside a mask, only that one is meant.
+    not_masks = tuple(suffix for suffix in OUTPUT_SUFFIXES if suffix != MASK)
     claims: dict[str, list[Path]] = defaultdict(list)
     faults = []
     for name, path in files.items():
         # A gzipped file often lies beside its unpacked copy.
-        if name.endswith((ENHANCED, ERRORS, OVERLAY, PROBABILITY)) or (
-            name.endswith(".gz") and name[:-3] in files
-        ):
+        if name.endswith(not_masks) or (name.endswith(".gz") and name[:-3] in files):
             continue
         fitting = next((owners[key] for key in _prefixes(_fold(name)) if key in owners), [])
         if len(fitting) > 1:

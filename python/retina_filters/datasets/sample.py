@@ -7,7 +7,7 @@ from pathlib import Path
 from retina_filters.base.arrays import Array, Mask
 from retina_filters.base.image_rule import as_photograph, check_vessel_mask
 from retina_filters.base.parallel import work_through
-from retina_filters.files.masks import read_mask
+from retina_filters.files.masks import read_mask, read_same_size
 from retina_filters.files.read import read_image
 from retina_filters.photograph.fov import detect_fov
 
@@ -65,16 +65,6 @@ class Sample:
             raise ValueError(f"{self.label} is blank: it marks no vessel in the field of view")
         check_vessel_mask(label, fov, str(self.label))
         return img, label, fov
-
-
-def read_same_size(read: Callable[[Path], Array], path: Path, shape: tuple[int, ...]) -> Array:
-    plane = read(path)
-    if plane.shape != shape:
-        raise ValueError(
-            f"size mismatch: {path} is {plane.shape[1]}×{plane.shape[0]}, "
-            f"but its photograph is {shape[1]}×{shape[0]}"
-        )
-    return plane
 
 
 def check(

@@ -60,3 +60,13 @@ def _read(path: str | os.PathLike[str], interpret: Callable[[Array], Array]) -> 
         return interpret(pixels)
     except ValueError as error:
         raise ValueError(f"cannot read {path} as a mask: {error}") from error
+
+
+def read_same_size(read: Callable[[Path], Array], path: Path, shape: tuple[int, ...]) -> Array:
+    plane = read(path)
+    if plane.shape != shape:
+        raise ValueError(
+            f"size mismatch: {path} is {plane.shape[1]}×{plane.shape[0]}, "
+            f"but its photograph is {shape[1]}×{shape[0]}"
+        )
+    return plane

@@ -1,12 +1,14 @@
 """Which files are pictures by their names, and what our outputs are called."""
 
+CLASSES = ".av.png"
+DISC = ".disc.png"
 ENHANCED = ".enhanced.png"
 ERRORS = ".errors.png"
 MASK = ".mask.png"
 OVERLAY = ".overlay.jpg"
 PROBABILITY = ".probability.png"
 SEGMENTS = ".segments.csv"
-OUTPUT_SUFFIXES = (ENHANCED, ERRORS, MASK, OVERLAY, PROBABILITY, SEGMENTS)
+OUTPUT_SUFFIXES = (CLASSES, DISC, ENHANCED, ERRORS, MASK, OVERLAY, PROBABILITY, SEGMENTS)
 PICTURE_SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".gif", ".bmp", ".webp"),
     *(".ppm", ".pgm", ".pbm", ".pnm", ".jp2", ".j2k", ".avif"),

@@ -1,20 +1,31 @@
 """The whole job on one photograph. A cohort runs the same code."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
+from retina_filters.anatomy.arteries import VesselClasses, classify
+from retina_filters.anatomy.landmarks import NOT_FOUND, Landmarks, find_landmarks
+from retina_filters.base.arrays import Mask
 from retina_filters.base.image_rule import Photograph, as_mask, as_photograph, check_vessel_mask
 from retina_filters.base.threads import thread_count
+from retina_filters.files.write import encode_image
 from retina_filters.measurement.columns import (
+    ANATOMY_COLUMNS,
+    METRIC_ANATOMY_COLUMNS,
     METRIC_COLUMNS,
     PIXEL_SIZE,
     QUALITY_COLUMNS,
     TRAIT_COLUMNS,
+    landmark_values,
     values_of,
 )
-from retina_filters.measurement.traits import Measurements, check_pixel_size, measure
+from retina_filters.measurement.drawing import Anatomy, draw_anatomy
+from retina_filters.measurement.traits import Measurements, check_pixel_size, measure, with_anatomy
+from retina_filters.models.loading import load_for_task
+from retina_filters.models.network import ARTERY_TASK, LANDMARK_TASK
 from retina_filters.photograph.fov import given_or_detected
 from retina_filters.photograph.quality import Quality
 from retina_filters.segmentation.segment import Segmentation, segment_with, with_mask
@@ -32,6 +43,10 @@ class Eye:
         Why the picture was rejected; else empty.
     segmentation : Segmentation
         It is there for a rejected picture too.
+    landmarks : Landmarks
+    artery, vein : (H, W) bool arrays, or None
+        Crossings and undecided vessels are in neither. None for a grey picture, an angiogram or
+        a rejected one.
     measurements : Measurements, or None
         None if the picture was rejected.
     mask_source : {"model", "given"}
@@ -41,6 +56,9 @@ class Eye:
     status: Literal["ok", "rejected"]
     reason: str
     segmentation: Segmentation
+    landmarks: Landmarks
+    artery: Mask | None = field(repr=False)
+    vein: Mask | None = field(repr=False)
     measurements: Measurements | None
     mask_source: Literal["model", "given"]
     pixel_size_um: float | None
@@ -55,11 +73,25 @@ class Eye:
         found = self.segmentation
         row = describe(found.quality, found.flags, found.mask.shape)
         row["mask_source"] = self.mask_source
-        row |= values_of(self.measurements, TRAIT_COLUMNS)
+        row |= values_of(self.measurements, TRAIT_COLUMNS + ANATOMY_COLUMNS)
+        row |= landmark_values(self.landmarks)
         if self.pixel_size_um is not None:
             row[PIXEL_SIZE.name] = self.pixel_size_um
-            row |= values_of(self.measurements, METRIC_COLUMNS)
+            row |= values_of(self.measurements, METRIC_COLUMNS + METRIC_ANATOMY_COLUMNS)
         return row
+
+    def preview(self) -> NDArray[np.uint8]:
+        """The photograph with its arteries, veins, disc and zone B, at most 1024 pixels a side."""
+        found, classes = self.segmentation, None
+        if self.artery is not None and self.vein is not None:
+            classes = VesselClasses(self.artery, self.vein)
+        anatomy = Anatomy(classes, self.landmarks.disc, self.landmarks.fovea)
+        return draw_anatomy(
+            found._photo, found.mask, anatomy, self.measurements, thread_count(None)
+        )
+
+    def _repr_png_(self) -> bytes:
+        return encode_image(self.preview(), ".png")
 
 
 def examine(
@@ -69,7 +101,7 @@ def examine(
     pixel_size_um: float | None = None,
     threads: int | None = None,
 ) -> Eye:
-    """Segment a fundus photograph, rate it, and measure its vessels if it can be measured.
+    """Segment a fundus photograph and rate it; if it is sound, find its anatomy and measure it.
 
     Parameters
     ----------
@@ -95,9 +127,24 @@ def examine(
         check_vessel_mask(vessels, fov.mask, "mask")
         found = with_mask(photo, fov, vessels, threads)
     measured = measure_if_sound(photo, found, pixel_size_um, threads)
-    status: Literal["ok", "rejected"] = "ok" if measured else "rejected"
     source: Literal["model", "given"] = "model" if mask is None else "given"
-    return Eye(status, found.quality.reason, found, measured, source, pixel_size_um)
+    if measured is None:
+        return Eye(
+            "rejected",
+            found.quality.reason,
+            found,
+            NOT_FOUND,
+            None,
+            None,
+            None,
+            source,
+            pixel_size_um,
+        )
+    landmarks = find_landmarks(load_for_task(LANDMARK_TASK, None)[0], photo, fov.mask, threads)
+    classes = classify(load_for_task(ARTERY_TASK, None)[0], photo, found, measured.graph, threads)
+    measured = with_anatomy(measured, fov.mask, classes, landmarks.disc, pixel_size_um)
+    artery, vein = (None, None) if isinstance(classes, str) else (classes.artery, classes.vein)
+    return Eye("ok", "", found, landmarks, artery, vein, measured, source, pixel_size_um)
 
 
 def measure_if_sound(

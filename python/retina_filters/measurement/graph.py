@@ -100,11 +100,15 @@ class VesselGraph:
             The rows of `points` whose nearest pixel is in the region.
         """
         inside = as_mask(region, "region", self.shape)
+        return np.asarray(self.points[inside[self.nearest_pixels()]])
+
+    def nearest_pixels(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The rows and the columns of the points' pixels, to index a picture with."""
         rows, columns = (
-            np.rint(self.points[name]).astype(int).clip(0, size - 1)
+            np.rint(self.points[name]).astype(np.intp).clip(0, size - 1)
             for name, size in zip(("row", "column"), self.shape, strict=True)
         )
-        return np.asarray(self.points[inside[rows, columns]])
+        return rows, columns
 
 
 def segment_rows(graph: VesselGraph) -> list[dict[str, Any]]:

@@ -2,15 +2,25 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from retina_filters.anatomy.arteries import VesselClasses
+from retina_filters.anatomy.disc import check_disc
+from retina_filters.anatomy.landmarks import Landmarks
+from retina_filters.base.arrays import Mask
 from retina_filters.base.checks import check_float
 from retina_filters.base.column import column
 from retina_filters.base.image_rule import as_mask, as_photograph
 from retina_filters.base.threads import thread_count
+from retina_filters.measurement.arteriovenous import (
+    NO_CLASSES,
+    ArteriovenousTraits,
+    arteriovenous_traits,
+)
 from retina_filters.measurement.fractal import fractal_dimension
 from retina_filters.measurement.graph import VesselGraph, trace, working_diameter
 from retina_filters.measurement.summaries import calibre, tortuosity_and_curvature
@@ -21,10 +31,11 @@ from retina_filters.photograph.fov import FovLike, fov_mask
 # Result folders then measure their masks again.
 TRAITS_VERSION = 2
 MIN_JUNCTION_DEGREE = 3
+WIDTHS = ("calibre", "artery_calibre", "vein_calibre", "crae", "crve", "disc_diameter")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Measurements:
+class Measurements(ArteriovenousTraits):
     """The result of `measure`. What is undefined is NaN.
 
     Attributes
@@ -48,6 +59,10 @@ class Measurements:
         thin vessels the photograph shows, so a cohort's table leaves them out.
     calibre_um, curvature_per_mm, length_mm, length_density_per_mm : float
         NaN unless a pixel size was given.
+    crae_px, crve_px, avr : float
+        The central retinal artery and vein equivalents, and their ratio. They need `artery`,
+        `vein` and `disc`; `anatomy_reason` says why they are NaN. The manual's table of columns
+        has the other traits of the arteries, the veins and the disc.
     """
 
     density: float = column("", "The share of the field of view that is vessel")
@@ -77,6 +92,9 @@ def measure(
     *,
     fov: FovLike | None,
     img: ArrayLike | None = None,
+    artery: ArrayLike | None = None,
+    vein: ArrayLike | None = None,
+    disc: ArrayLike | Landmarks | None = None,
     pixel_size_um: float | None = None,
     threads: int | None = None,
 ) -> Measurements:
@@ -90,6 +108,10 @@ def measure(
     img : (H, W), (H, W, 3) or (H, W, 4) array, optional
         The photograph, in which widths are then measured. Without it they are the mask's, which
         depend on whoever drew it.
+    artery, vein : (H, W) masks, optional
+        Give both or neither. A pixel in both is a crossing, and counts for neither.
+    disc : (H, W) mask or Landmarks, optional
+        The optic disc.
     pixel_size_um : float, optional
         The side of a pixel on the retina. It is never guessed.
     threads : int, optional
@@ -103,18 +125,23 @@ def measure(
     vessels = as_mask(mask, "mask", None if photo is None else photo.shape)
     region = np.ones(vessels.shape, bool) if fov is None else fov_mask(fov, vessels.shape)
     vessels = vessels & region
+    classes = _given_classes(artery, vein, vessels.shape)
+    disc = disc.disc if isinstance(disc, Landmarks) else disc
+    disc_mask = None if disc is None else as_mask(disc, "disc", vessels.shape)
+    if disc_mask is not None:
+        check_disc(disc_mask, region, "disc")
     extent = extent_of(region)
     diameter = working_diameter(extent)
     graph = trace(vessels, region, extent, photo, threads)
     length = float(graph.segments["length_px"].sum())
     tortuosity, curvature = tortuosity_and_curvature(graph.points, diameter)
-    in_pixels = {
+    in_pixels: dict[str, Any] = {
         "calibre_px": calibre(graph.points, diameter),
         "curvature_per_px": curvature,
         "length_px": length,
         "length_density_per_px": length / extent.area,
     }
-    return Measurements(
+    measured = Measurements(
         density=int(np.count_nonzero(vessels)) / extent.area,
         fractal_dimension=fractal_dimension(vessels[extent.box.slices]),
         width_source=graph.width_source,
@@ -126,14 +153,39 @@ def measure(
         **in_pixels,
         **in_metric_units(in_pixels, pixel_size_um),
     )
+    if classes is None and disc_mask is None:
+        return measured
+    return with_anatomy(measured, region, classes or NO_CLASSES, disc_mask, pixel_size_um)
 
 
-def in_metric_units(values: Mapping[str, float], pixel_size_um: float | None) -> dict[str, float]:
+def with_anatomy(
+    measured: Measurements,
+    inside: Mask,
+    classes: VesselClasses | str,
+    disc: Mask | None,
+    pixel_size_um: float | None,
+) -> Measurements:
+    values = arteriovenous_traits(measured.graph, inside, classes, disc)
+    return replace(measured, **values | in_metric_units(values, pixel_size_um))
+
+
+def _given_classes(
+    artery: ArrayLike | None, vein: ArrayLike | None, shape: tuple[int, ...]
+) -> VesselClasses | None:
+    if artery is None and vein is None:
+        return None
+    if artery is None or vein is None:
+        raise ValueError("give both artery and vein, or neither")
+    arteries, veins = as_mask(artery, "artery", shape), as_mask(vein, "vein", shape)
+    return VesselClasses(arteries & ~veins, veins & ~arteries)
+
+
+def in_metric_units(values: Mapping[str, float], pixel_size_um: float | None) -> dict[str, Any]:
     """The metric twin of each of these values that has one. They are NaN without a pixel size."""
     micrometres = math.nan if pixel_size_um is None else check_pixel_size(pixel_size_um)
     millimetres = micrometres / 1000
     twins = {
-        "calibre_px": ("calibre_um", micrometres),
+        **{f"{name}_px": (f"{name}_um", micrometres) for name in WIDTHS},
         "curvature_per_px": ("curvature_per_mm", 1 / millimetres),
         "length_px": ("length_mm", millimetres),
         "length_density_per_px": ("length_density_per_mm", 1 / millimetres),

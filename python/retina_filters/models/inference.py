@@ -18,12 +18,15 @@ Network: TypeAlias = Callable[[FloatImage], Any]
 
 def model_probabilities(model: NetworkModel, inputs: FloatImage, threads: int) -> FloatImage:
     """The probability of vessel."""
-    network = functools.partial(run_graph, model.graph, threads)
-    return probabilities(network, inputs, model.stride, model.outputs.index(VESSEL_OUTPUT))
+    return sigmoid(model_logits(model, inputs, threads)[..., model.outputs.index(VESSEL_OUTPUT)])
 
 
-def probabilities(network: Network, inputs: FloatImage, stride: int, output: int = 0) -> FloatImage:
-    """(h, w) probabilities of one output, from (h, w, channels) inputs."""
+def model_logits(model: NetworkModel, inputs: FloatImage, threads: int) -> FloatImage:
+    return logits(functools.partial(run_graph, model.graph, threads), inputs, model.stride)
+
+
+def logits(network: Network, inputs: FloatImage, stride: int) -> FloatImage:
+    """(h, w, outputs), from (h, w, channels) inputs."""
     height, width, _ = inputs.shape
     if height * width > MAX_NETWORK_PIXELS:
         raise ValueError(
@@ -32,7 +35,11 @@ def probabilities(network: Network, inputs: FloatImage, stride: int, output: int
         )
     margins = [(0, -height % stride), (0, -width % stride), (0, 0)]
     padded = np.pad(inputs, margins) if height % stride or width % stride else inputs
-    result: FloatImage = np.negative(np.asarray(network(padded[None]))[0, :height, :width, output])
+    return np.asarray(network(padded[None]))[0, :height, :width]
+
+
+def sigmoid(values: FloatImage) -> FloatImage:
+    result: FloatImage = np.negative(values)
     np.exp(result.clip(None, 80, out=result), out=result)
     result += 1
     return np.reciprocal(result, out=result)

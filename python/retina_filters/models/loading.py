@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 from retina_filters.models.archive import MAX_UNPACKED_BYTES, unpack_model_file
-from retina_filters.models.network import NetworkModel
+from retina_filters.models.network import TASK_OUTPUTS, VESSEL_TASK, NetworkModel
 from retina_filters.models.runtime import check_graph
 from retina_filters.models.svm import SvmModel
 
@@ -40,6 +40,16 @@ def load_as(kind: type[Kind], model: ModelLike | None, user: str) -> tuple[Kind,
     return loaded, digest
 
 
+def load_for_task(task: str, model: ModelLike | None) -> tuple[NetworkModel, str | None]:
+    """The given or the shipped network for a task, and its hash."""
+    if model is None and task != VESSEL_TASK:
+        model = model_path(None, task)
+    network, digest = load_as(NetworkModel, model, f"the task {task}")
+    if (network.task, network.outputs) != (task, TASK_OUTPUTS[task]):
+        raise ValueError(f"the task {task} needs a model of its own; got one for {network.task}")
+    return network, digest
+
+
 def _load_with_hash(path: Path) -> tuple[Model, str]:
     """A model, and the SHA-256 of the very bytes that it came from."""
     if path.stat().st_size > MAX_UNPACKED_BYTES:
@@ -55,7 +65,7 @@ def _load_with_hash(path: Path) -> tuple[Model, str]:
         raise ValueError(f"{path} is not a model file, or is damaged ({error})") from error
 
 
-@functools.lru_cache(maxsize=4)
+@functools.lru_cache(maxsize=6)
 def _parse(data: bytes, *, is_shipped: bool) -> tuple[Model, str]:
     import hashlib
 

@@ -12,6 +12,12 @@ from retina_filters.models.bridging import Bridging
 from retina_filters.models.preparation import PREPARATIONS, Preparation
 
 VESSEL_TASK, VESSEL_OUTPUT = "vessels", "vessel"
+LANDMARK_TASK, ARTERY_TASK = "landmarks", "arteries"
+TASK_OUTPUTS = {
+    VESSEL_TASK: (VESSEL_OUTPUT,),
+    LANDMARK_TASK: ("disc", "disc_center", "fovea", "temporal"),
+    ARTERY_TASK: ("artery",),  # as against vein
+}
 
 
 def check_threshold(threshold: float | str) -> float | str:
@@ -76,7 +82,8 @@ class NetworkModel:
     @classmethod
     def from_parts(cls, settings: dict[str, Any], members: Mapping[str, bytes]) -> Self:
         preparation, threshold = settings["preparation"], settings["threshold"]
-        preparation["sizes"] = Sizes(**preparation["sizes"])
+        if "sizes" in preparation:
+            preparation["sizes"] = Sizes(**preparation["sizes"])
         kind = check_choice("preparation", preparation.pop("kind"), PREPARATIONS)
         return cls(
             graph=members["network.onnx"],

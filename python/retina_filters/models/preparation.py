@@ -11,7 +11,7 @@ from typing import ClassVar, TypeAlias
 import numpy as np
 
 from retina_filters import _core
-from retina_filters.base.arrays import Box, FloatImage, Mask, Shape, shape_of, whole
+from retina_filters.base.arrays import Array, Box, FloatImage, Mask, Shape, shape_of, whole
 from retina_filters.base.checks import check_choice, check_float, check_int
 from retina_filters.base.grey import GREEN, LUMA, GreyWeights
 from retina_filters.base.image_rule import Photograph
@@ -41,6 +41,18 @@ class Prepared:
     @property
     def enlargement(self) -> float:
         return enlargement(self.box, shape_of(self.mask))
+
+    def to_photograph(self, row: float, column: float) -> tuple[float, float]:
+        down, across = np.divide(self.box.shape, self.mask.shape).tolist()
+        return self.box.top + (row + 0.5) * down - 0.5, self.box.left + (
+            column + 0.5
+        ) * across - 0.5
+
+    def from_photograph(self, rows: Array, columns: Array) -> tuple[Array, Array]:
+        down, across = np.divide(self.mask.shape, self.box.shape)
+        return (rows - self.box.top + 0.5) * down - 0.5, (
+            columns - self.box.left + 0.5
+        ) * across - 0.5
 
     def shrink(self, plane: Mask | FloatImage, threads: int) -> FloatImage:
         """Bring a label to the inputs' size."""
@@ -203,7 +215,45 @@ class PaperPreparation:
         )
 
 
-Preparation: TypeAlias = FieldPreparation | PaperPreparation
+@dataclass(frozen=True)
+class AnatomyPreparation:
+    """The field of view `diameter` across: the contrast of red, green and blue, and the vessels."""
+
+    diameter: int
+    vessel_input: bool = False
+
+    kind = "anatomy"
+
+    def __post_init__(self) -> None:
+        check_int("diameter", self.diameter, 32, 4096)
+
+    @property
+    def channels(self) -> int:
+        return 3 + self.vessel_input
+
+    def prepare(
+        self, photo: Photograph, mask: Mask, threads: int, vessels: Mask | None = None
+    ) -> Prepared:
+        extent = extent_of(mask)
+        box, shape = extent.box, scaled_shape(extent.box, self.diameter / extent.diameter)
+        inside = resample_mask(mask, box, shape, threads)
+        coverage = None if vessels is None else resample_plane(vessels, box, shape, threads)
+        rgb = resample_photograph(photo, box, shape, threads)
+        return Prepared(self.inputs(rgb, inside, coverage, threads), inside, box)
+
+    def inputs(
+        self, rgb: Array, mask: Mask, vessels: FloatImage | None, threads: int
+    ) -> FloatImage:
+        """From 16-bit RGB, and the share of each pixel that is vessel."""
+        planes = list(_core.log_contrast(rgb, erode(mask, 1), threads))
+        if self.vessel_input:
+            assert vessels is not None
+            planes.append(vessels.clip(0, 1) * np.float32(2))
+        return np.stack(planes, axis=-1)
+
+
+Preparation: TypeAlias = FieldPreparation | PaperPreparation | AnatomyPreparation
 PREPARATIONS: dict[str, type[Preparation]] = {
-    one.kind: one for one in (GreyPreparation, ColourPreparation, PaperPreparation)
+    one.kind: one
+    for one in (GreyPreparation, ColourPreparation, PaperPreparation, AnatomyPreparation)
 }

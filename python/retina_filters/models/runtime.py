@@ -11,7 +11,7 @@ from retina_filters.base.checks import check_int
 from retina_filters.base.threads import thread_count
 
 GPUS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "MIGraphXExecutionProvider")
-MAX_SESSIONS = 4
+MAX_SESSIONS = 8
 MAX_STRIDE = 256
 FATAL_ONLY = 4  # a log level; every error comes back as an exception too
 

@@ -1,15 +1,21 @@
 """Masks drawn over photographs."""
 
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from retina_filters import _core
-from retina_filters.base.arrays import Mask, whole
+from retina_filters.base.arrays import Array, Mask, pixel_grid, shape_of, whole
 from retina_filters.base.checks import check_int
 from retina_filters.base.image_rule import Photograph, as_mask, as_photograph
-from retina_filters.base.resample import resample_photograph, resample_plane
+from retina_filters.base.masks import dilate, erode
+from retina_filters.base.resample import resample_mask, resample_photograph, resample_plane
 from retina_filters.base.threads import thread_count
 
+Colour: TypeAlias = tuple[int, int, int]
+
+PREVIEW_SIDE = 1024
 VESSEL = (0, 255, 200)
 # Okabe and Ito's hues, which colour-blind readers can tell apart.
 HIT, FALSE_ALARM, MISS = (255, 255, 255), (230, 159, 0), (86, 180, 233)
@@ -30,18 +36,52 @@ def overlay(
     return _core.overlay(photo, as_mask(mask, shape=photo.shape), levels, thread_count(threads))
 
 
-def preview(photo: Photograph, mask: Mask, threads: int, side: int = 1024) -> NDArray[np.uint8]:
-    """An overlay of at most `side` pixels, on which thin vessels fade and do not break up."""
-    scale = min(1, side / max(photo.shape))
-    height, width = (max(1, round(length * scale)) for length in photo.shape)
-    picture = (resample_photograph(photo, whole(mask), (height, width), threads) >> 8).astype(
-        np.uint8
-    )
-    cover = resample_plane(mask, whole(mask), (height, width), threads).ravel()
-    touched, pixels = np.flatnonzero(cover > 0), picture.reshape(-1, 3)
-    share = cover[touched, None]
-    pixels[touched] = np.rint(pixels.take(touched, axis=0) * (1 - share) + share * VESSEL)
-    return picture
+class Canvas:
+    """A photograph of at most `side` pixels, on which thin marks fade and do not break up."""
+
+    def __init__(self, photo: Photograph, threads: int, side: int = PREVIEW_SIDE) -> None:
+        self._scale, self._threads = min(1, side / max(photo.shape)), threads
+        height, width = (max(1, round(length * self._scale)) for length in photo.shape)
+        levels = resample_photograph(photo, whole(photo.pixels), (height, width), threads)
+        self.picture = (levels >> 8).astype(np.uint8)
+
+    def fill(self, mask: Mask, colour: Colour) -> None:
+        self._blend(
+            resample_plane(mask, whole(mask), shape_of(self.picture), self._threads), colour
+        )
+
+    def outline(self, mask: Mask, colour: Colour) -> None:
+        inside = resample_mask(mask, whole(mask), shape_of(self.picture), self._threads)
+        self._blend((inside & ~erode(inside, 2)).astype(np.float32), colour)
+
+    def circle(self, row: float, column: float, radius: float, colour: Colour) -> None:
+        """All in the photograph's own pixels."""
+        rows, columns = pixel_grid(self.picture)
+        row, column = ((at + 0.5) * self._scale - 0.5 for at in (row, column))
+        distances = np.sqrt((rows - row) ** 2 + (columns - column) ** 2)
+        self._blend((1.2 - abs(distances - radius * self._scale)).clip(0, 1), colour)
+
+    def dots(self, rows: Array, columns: Array, colour: Colour) -> None:
+        marks = np.zeros(shape_of(self.picture), bool)
+        places = (
+            (at * self._scale).astype(int).clip(0, size - 1)
+            for at, size in zip((rows, columns), marks.shape, strict=True)
+        )
+        marks[tuple(places)] = True
+        self._blend(dilate(marks, 2).astype(np.float32), colour)
+
+    def _blend(self, cover: Array, colour: Colour) -> None:
+        touched, pixels = np.flatnonzero(cover > 0), self.picture.reshape(-1, 3)
+        share = cover.ravel()[touched, None]
+        pixels[touched] = np.rint(pixels.take(touched, axis=0) * (1 - share) + share * colour)
+
+
+def preview(
+    photo: Photograph, mask: Mask, threads: int, side: int = PREVIEW_SIDE
+) -> NDArray[np.uint8]:
+    canvas = Canvas(photo, threads, side)
+    canvas.fill(mask, VESSEL)
+    return canvas.picture
 
 
 def error_overlay(img: ArrayLike, found: Mask, truth: Mask, region: Mask) -> NDArray[np.uint8]:

@@ -1,6 +1,7 @@
 """What a study scores: one of our methods, or the filter response."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from retina_filters.base.arrays import Array
 from retina_filters.base.image_rule import as_photograph
@@ -34,12 +35,17 @@ def response_predictor(threshold: float | str) -> Predictor:
     return lambda _, img, threads: (vessel_response(img, threads=threads), threshold)
 
 
-def trained_on(samples: Sequence[Sample], model: Model | None, threads: int) -> set[str]:
+def trained_on(
+    samples: Sequence[Sample],
+    model: Model | None,
+    threads: int,
+    read_files: Callable[[Sample], Sequence[Any]] = Sample.read_files,
+) -> set[str]:
     """Check the samples, and name those that the model has seen."""
     seen = set()
 
     def read(sample: Sample) -> None:
-        img, _, _ = sample.read_files()
+        img = read_files(sample)[0]
         if model and is_among(as_photograph(img), model.training_images):
             seen.add(sample.name)
 

@@ -1,0 +1,90 @@
+"""Tells the arteries of a vessel mask from its veins."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from retina_filters import _core
+from retina_filters.anatomy.trees import segment_odds
+from retina_filters.base.arrays import Array, FloatImage, Mask
+from retina_filters.base.image_rule import Photograph
+from retina_filters.models.inference import model_logits
+from retina_filters.models.network import NetworkModel
+from retina_filters.models.preparation import AnatomyPreparation, Prepared
+from retina_filters.segmentation.segment import Segmentation
+
+ARTERY, VEIN, UNDECIDED = 1, 2, 4  # bits; a crossing has two
+MIN_SURE_ODDS = 1.5
+GREY_TOLERANCE = 0.05  # the inputs' planes are normalised, so a tinted grey has equal ones too
+ALONG_POINT = np.linspace(-0.4, 0.4, 3)  # where the network is read, in the lengths of a point
+
+
+@dataclass(frozen=True, eq=False)
+class VesselClasses:
+    """A vessel's pixel that is in neither mask is a crossing, or undecided."""
+
+    artery: Mask = field(repr=False)
+    vein: Mask = field(repr=False)
+
+
+class Graph(Protocol):
+    """The mask's `VesselGraph`."""
+
+    @property
+    def points(self) -> Array: ...
+    @property
+    def segments(self) -> Array: ...
+
+
+def classify(
+    model: NetworkModel,
+    photo: Photograph,
+    found: Segmentation,
+    graph: Graph,
+    threads: int,
+) -> VesselClasses | str:
+    """The classes, or why there are none."""
+    points, segments = graph.points, graph.segments
+    if found.bright_vessels:
+        return "its vessels are bright, as in an angiogram, so their colours tell nothing"
+    assert isinstance(model.preparation, AnatomyPreparation)
+    prepared = model.preparation.prepare(photo, found.fov.mask, threads, found.mask)
+    red, green = (prepared.inputs[::4, ::4, channel] for channel in range(2))
+    if abs(red - green).mean() <= GREY_TOLERANCE * abs(green).mean() or not red.any():
+        return "it is grey, and telling arteries from veins needs colour"
+    odds = model_logits(model, prepared.inputs, threads)[..., 0]
+    beliefs = segment_odds(_odds_at(odds, prepared, points), points, segments)
+    classes = np.select(
+        [beliefs > MIN_SURE_ODDS, beliefs < -MIN_SURE_ODDS], [ARTERY, VEIN], UNDECIDED
+    )
+    bits = _core.paint_strokes(found.mask, _strokes(points, classes), threads)
+    return VesselClasses(bits == ARTERY, bits == VEIN)
+
+
+def _odds_at(odds: FloatImage, prepared: Prepared, points: Array) -> Array:
+    steps = np.outer(points["length_px"], ALONG_POINT)
+    places = (
+        points[axis][:, None] + steps * points[f"tangent_{axis}"][:, None]
+        for axis in ("row", "column")
+    )
+    rows, columns = (
+        np.rint(along).astype(int).clip(0, size - 1)
+        for along, size in zip(prepared.from_photograph(*places), odds.shape, strict=True)
+    )
+    return np.asarray(odds[rows, columns].mean(axis=1))
+
+
+def _strokes(points: Array, classes: Array) -> Array:
+    """From each point to the next of its segment: both ends, the radius, and the class."""
+    widths, segments = points["mask_width_px"], points["segment"]
+    is_known = np.isfinite(widths)
+    if not is_known.any():
+        return np.empty((0, 6))
+    # At a junction a vessel is as wide as it was before and after.
+    radii = np.interp(np.arange(len(points)), np.flatnonzero(is_known), widths[is_known]) / 2
+    starts = np.flatnonzero(segments[:-1] == segments[1:])
+    ends = [points[axis][at] for at in (starts, starts + 1) for axis in ("row", "column")]
+    return np.column_stack(
+        [*ends, (radii[starts] + radii[starts + 1]) / 2, classes[segments[starts]]]
+    )

@@ -1,0 +1,160 @@
+"""The optic disc, the fovea, and which eye a photograph shows."""
+
+import math
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from retina_filters.anatomy.disc import disc_circle
+from retina_filters.base.arrays import Box, FloatImage, Mask, pixel_grid
+from retina_filters.base.image_rule import Photograph, as_photograph
+from retina_filters.base.masks import largest_solid
+from retina_filters.base.resample import resample_plane
+from retina_filters.base.threads import thread_count
+from retina_filters.files.formats.picture import Side
+from retina_filters.models.inference import model_logits, sigmoid
+from retina_filters.models.loading import ModelLike, load_for_task
+from retina_filters.models.network import LANDMARK_TASK, NetworkModel
+from retina_filters.models.preparation import Prepared
+from retina_filters.photograph.fov import FovLike, given_or_detected
+
+Point: TypeAlias = tuple[float, float]  # row, column
+
+MIN_DISC_PEAK, MIN_FOVEA_PEAK = 0.2, 0.2  # of their heat maps
+PEAK_REACH = 0.04  # field diameters, over which a peak's position is averaged
+DISC_REACH = 0.22  # field diameters from its centre, beyond which nothing is disc
+FOVEA_DISTANCES = (1.4, 4.5)  # disc diameters from the disc's centre
+TEMPORAL_REACH = 1.5  # disc diameters
+MIN_SIDEWAYS = 0.5  # the cosine of the angle to the horizontal, in an upright photograph
+MIN_TEMPORAL_LEAD = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks:
+    """The result of `locate`. What is not in view is None.
+
+    Attributes
+    ----------
+    disc : (H, W) bool array
+        The part of the optic disc that is in the field of view.
+    disc_center : (float, float)
+        Row and column. Where the rim cuts the disc, this is the whole disc's centre.
+    disc_diameter_px : float
+        That of a circle of the same area.
+    fovea : (float, float)
+    side : {"left", "right"}
+        For an upright photograph that is not mirrored.
+    """
+
+    disc: Mask | None = field(repr=False)
+    disc_center: Point | None
+    disc_diameter_px: float | None
+    fovea: Point | None
+    side: Side | None
+
+
+NOT_FOUND = Landmarks(None, None, None, None, None)
+
+
+def locate(
+    img: ArrayLike,
+    *,
+    model: ModelLike | None = None,
+    fov: FovLike | None = None,
+    threads: int | None = None,
+) -> Landmarks:
+    """Find the optic disc and the fovea of a fundus photograph.
+
+    Parameters
+    ----------
+    img : (H, W), (H, W, 3) or (H, W, 4) array
+    model : path or the result of `load_model`, optional
+        A file from `retina-filters train --task landmarks`. The default is the shipped model.
+    fov : (H, W) mask or FieldOfView, optional
+        Detected if not given.
+    threads : int, optional
+
+    Returns
+    -------
+    Landmarks
+    """
+    network, _ = load_for_task(LANDMARK_TASK, model)
+    photo, threads = as_photograph(img), thread_count(threads)
+    return find_landmarks(network, photo, given_or_detected(fov, photo, threads).mask, threads)
+
+
+def find_landmarks(model: NetworkModel, photo: Photograph, inside: Mask, threads: int) -> Landmarks:
+    prepared = model.preparation.prepare(photo, inside, threads)
+    odds = model_logits(model, prepared.inputs, threads)
+    maps = sigmoid(odds) * prepared.mask[..., None]
+    _, center_map, fovea_map, temporal_map = np.moveaxis(maps, -1, 0)
+    center = _peak(center_map, MIN_DISC_PEAK)
+    disc = None if center is None else _disc_around(center, odds[..., 0], prepared, inside, threads)
+    circle = None if disc is None else disc_circle(disc, inside)
+    fovea = _peak(fovea_map, MIN_FOVEA_PEAK)
+    fovea = None if fovea is None else prepared.to_photograph(*fovea)
+    if center is None or circle is None:
+        return Landmarks(None, None, None, fovea, None)
+
+    side: Side | None = None
+    if fovea is not None:
+        distance = math.dist(fovea, circle[:2])
+        if not FOVEA_DISTANCES[0] < distance / circle.diameter < FOVEA_DISTANCES[1]:
+            fovea = None
+        elif abs(fovea[1] - circle.column) > MIN_SIDEWAYS * distance:
+            side = "right" if fovea[1] < circle.column else "left"
+    if fovea is None:
+        side = _side_by_arcades(
+            temporal_map, prepared.mask, center, circle.diameter * prepared.enlargement
+        )
+    return Landmarks(disc, (circle.row, circle.column), circle.diameter, fovea, side)
+
+
+def _peak(heat: FloatImage, min_height: float) -> Point | None:
+    if heat.max() < min_height:
+        return None
+    row, column = np.unravel_index(heat.argmax(), heat.shape)
+    rows, columns = pixel_grid(heat)
+    near = np.hypot(rows - row, columns - column) <= PEAK_REACH * max(heat.shape)
+    weights = (heat * near) ** 2
+    return float((weights * rows).sum() / weights.sum()), float(
+        (weights * columns).sum() / weights.sum()
+    )
+
+
+def _disc_around(
+    center: Point, odds: FloatImage, prepared: Prepared, inside: Mask, threads: int
+) -> Mask:
+    """Only the disc's own neighbourhood is brought to the photograph's size."""
+    reach = round(DISC_REACH * max(odds.shape))
+    row, column = map(round, center)
+    small = Box(
+        max(0, row - reach),
+        max(0, column - reach),
+        min(odds.shape[0], row + reach + 1),
+        min(odds.shape[1], column + reach + 1),
+    )
+    top, left = prepared.to_photograph(small.top - 0.5, small.left - 0.5)
+    bottom, right = prepared.to_photograph(small.bottom - 0.5, small.right - 0.5)
+    box = Box(*(round(edge + 0.5) for edge in (top, left, bottom, right)))
+    disc = np.zeros_like(inside)
+    if min(box.shape) > 0:
+        enlarged = resample_plane(np.ascontiguousarray(odds), small, box.shape, threads)
+        disc[box.slices] = largest_solid((enlarged > 0) & inside[box.slices])
+    return disc
+
+
+def _side_by_arcades(
+    temporal: FloatImage, inside: Mask, center: Point, diameter: float
+) -> Side | None:
+    """With no fovea in view, the network tells from the vessels which way it lies."""
+    rows, columns = pixel_grid(temporal)
+    near = inside & (np.hypot(rows - center[0], columns - center[1]) < TEMPORAL_REACH * diameter)
+    if not near.any():
+        return None
+    for_left = np.where(columns > center[1], temporal, 1 - temporal)[near].mean()
+    if abs(2 * for_left - 1) < MIN_TEMPORAL_LEAD:
+        return None
+    return "left" if for_left > 0.5 else "right"
