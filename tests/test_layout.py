@@ -16,7 +16,7 @@ PYTHON_STAGES = [
     *("anatomy", "measurement", "datasets", "scoring", "cohort", "training", "cli", "__main__"),
 ]
 CPP_STAGES = [
-    *("base", "simd", "pixels", "masks", "bank", "filters", "fov", "vessels", "scoring"),
+    *("base", "simd", "pixels", "masks", "bank", "filters", "network", "fov", "vessels", "scoring"),
     "bindings",
 ]
 PACKAGE = Path(rf.__file__).parent

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from retina_filters.anatomy.arteries import classify
-from retina_filters.base.arrays import Array, Mask
+from retina_filters.base.arrays import Array
 from retina_filters.base.image_rule import as_photograph
 from retina_filters.base.resample import resample_photograph, resample_plane
 from retina_filters.datasets.anatomy import read_classes
@@ -19,6 +19,7 @@ from retina_filters.photograph.extent import extent_of
 from retina_filters.photograph.fov import detect_fov
 from retina_filters.segmentation.segment import segment
 from retina_filters.training.anatomy_augment import another_camera, as_levels, placement, warp
+from retina_filters.training.augment import patch_centres
 from retina_filters.training.patches import PooledPatches
 from retina_filters.training.randomness import log_uniform
 from retina_filters.training.recipe import Recipe
@@ -61,7 +62,7 @@ class ArteryPatches(PooledPatches):
             np.dstack([resample_plane(one, extent.box, shape, 1) for one in masks])
         )
 
-    def _planes(self, sample: Sample, rng: Generator) -> tuple[Array, Mask]:
+    def _planes(self, sample: Sample, rng: Generator) -> tuple[Array, Array]:
         rgb, masks = self._source(sample)
         # Two thirds of the field: half the work for each patch of a whole one, with room to spare.
         side = max(self._side, self._preparation.diameter * 2 // 3)
@@ -75,4 +76,4 @@ class ArteryPatches(PooledPatches):
         drawn = ((soft - rng.uniform(0, 0.25)) * rng.uniform(1, 2.2)).clip(0, 1).astype(np.float32)
         inputs = self._preparation.inputs(levels, inside > 0.5, drawn, 1)
         weight = abs(artery - vein) * (drawn > 0)
-        return np.dstack([inputs, artery > vein, weight]), weight > 0.5
+        return np.dstack([inputs, artery > vein, weight]), patch_centres(weight > 0.5, None)

@@ -76,10 +76,10 @@ def augment(source: Source, side: int, rng: Generator) -> Augmented:
     if rng.random() < 0.25:
         rgb = cv2.transform(rgb, np.array([GREYS[rng.choice(3, p=[0.45, 0.45, 0.1])]] * 3))
     levels = (rgb.clip(0, 1) * 65535).astype(np.uint16)
-    return Augmented(levels, label, mask, enlarged, _centres(mask, eyelashes))
+    return Augmented(levels, label, mask, enlarged, patch_centres(mask, eyelashes))
 
 
-def _centres(mask: Array, eyelashes: Array | None) -> Array:
+def patch_centres(mask: Array, eyelashes: Array | None) -> Array:
     """Eyelashes are small and much like vessels, so they get three patches in four."""
     centres = np.argwhere(mask[::3, ::3])
     if eyelashes is not None and len(covered := np.argwhere((eyelashes & mask)[::3, ::3])):

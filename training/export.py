@@ -1,19 +1,36 @@
 """From a Keras network to a model file."""
 
 import io
-from collections.abc import Mapping
-from dataclasses import asdict
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 
 import numpy as np
 
 from retina_filters.base.arrays import Array
+from retina_filters.base.image_rule import as_photograph
+from retina_filters.datasets.sample import Sample
+from retina_filters.files.read import read_image
+from retina_filters.models.archive import read_arrays
 from retina_filters.models.inference import logits, model_logits, sigmoid
-from retina_filters.models.network import TASK_OUTPUTS, NetworkModel
-from retina_filters.models.preparation import ColourPreparation, GreyPreparation, Preparation
+from retina_filters.models.network import ARTERY_TASK, TASK_OUTPUTS, NetworkModel
+from retina_filters.models.preparation import (
+    AnatomyPreparation,
+    ColourPreparation,
+    GreyPreparation,
+    Preparation,
+    Prepared,
+)
+from retina_filters.photograph.fov import detect_fov
+from retina_filters.segmentation.segment import segment
 from retina_filters.training.architectures import ARCHITECTURES, for_inference
 from retina_filters.training.onnx_graph import onnx_graph
+from retina_filters.training.quantise import quantise
 from retina_filters.training.recipe import INFERENCE_SETTINGS, Recipe
 
+CALIBRATION_PHOTOGRAPHS = 12
+COARSE_SIDE = 450
+MIN_8_BIT_DICE = 0.98
 TOLERANCE = 1e-3  # between Keras's probabilities and ONNX Runtime's
 
 
@@ -43,9 +60,43 @@ def export(weights: list[Array], recipe: Recipe, seen: Mapping[str, str]) -> Net
     return model
 
 
+def with_8_bits(model: NetworkModel, recipe: Recipe, samples: Sequence[Sample]) -> NetworkModel:
+    """With its 8-bit form, if it has one that agrees with it on these photographs."""
+    if recipe.architecture == "paper" or any(width % 4 for width in recipe.widths):
+        return model
+    chosen = samples[:: math.ceil(len(samples) / CALIBRATION_PHOTOGRAPHS)]
+    examples = [
+        _example(model, sample, is_coarse=index % 3 == 1) for index, sample in enumerate(chosen)
+    ]
+    network = for_inference(recipe, keras_weights(model))
+    quantised = replace(model, quantised=quantise(network, examples, model.stride))
+    differing = total = 0
+    for example in examples:
+        # Mirrored, so that it is not what was calibrated on.
+        inputs, counted = example.inputs[:, ::-1], example.mask[:, ::-1]
+        counted = counted & (inputs[..., -1] > 0) if model.task == ARTERY_TASK else counted
+        exact, rounded = (
+            model_logits(one, inputs, 1)[counted, 0] > 0 for one in (model, quantised)
+        )
+        differing += int(np.count_nonzero(exact ^ rounded))
+        total += int(np.count_nonzero(exact) + np.count_nonzero(rounded))
+    return quantised if differing <= (1 - MIN_8_BIT_DICE) * total else model
+
+
+def _example(model: NetworkModel, sample: Sample, *, is_coarse: bool) -> Prepared:
+    """Some are reduced first, so that small photographs are in range too."""
+    img = read_image(sample.image)
+    step = 1 + max(img.shape) // COARSE_SIDE if is_coarse else 1
+    photo = as_photograph(img[::step, ::step])
+    inside = detect_fov(photo.pixels).mask
+    if isinstance(model.preparation, AnatomyPreparation) and model.preparation.vessel_input:
+        return model.preparation.prepare(photo, inside, 1, segment(photo.pixels).mask)
+    return model.preparation.prepare(photo, inside, 1)
+
+
 def keras_weights(model: NetworkModel) -> list[Array]:
-    with np.load(io.BytesIO(model.weights)) as archive:
-        return [archive[f"arr_{index}"] for index in range(len(archive))]
+    arrays = read_arrays(model.weights)
+    return [arrays[f"arr_{index}"] for index in range(len(arrays))]
 
 
 def starting_weights(parent: NetworkModel, preparation: Preparation) -> list[Array]:

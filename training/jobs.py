@@ -140,6 +140,8 @@ def _train(
 
     report(f"Training on {sum(map(len, sets))} photographs for {recipe.steps} steps")
     model = train(sets, recipe, folder, parent=parent, validation=validation, report=on_checkpoint)
+    if model.quantised is None and recipe.architecture != "paper":
+        report("In 8 bits it gave other masks, so it will run in floats, which is slower")
     report(f"Wrote {folder / MODEL_NAME}")
     return model
 

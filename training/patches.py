@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.random import Generator
 
-from retina_filters.base.arrays import Array, Mask
+from retina_filters.base.arrays import Array
 from retina_filters.base.image_rule import Photograph, as_photograph
 from retina_filters.datasets import Sample
 from retina_filters.models.preparation import FieldPreparation
@@ -74,7 +74,9 @@ class AugmentedPatches(PooledPatches):
         )
 
     def _planes(self, sample: Sample, rng: Generator) -> tuple[Array, Array]:
-        rgb, label, mask, enlarged, centres = augment(self._source(sample), self._preparation.diameter, rng)
+        rgb, label, mask, enlarged, centres = augment(
+            self._source(sample), self._preparation.diameter, rng
+        )
         inputs = self._preparation.inputs(Photograph(rgb, False), mask, enlarged, 1)
         return np.dstack([inputs, label, mask]), centres
 

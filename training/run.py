@@ -14,7 +14,7 @@ from retina_filters.scoring.anatomy import ANATOMY_SCORERS, mean_scores
 from retina_filters.scoring.pixels import evaluate
 from retina_filters.scoring.pool import Pool
 from retina_filters.segmentation.segment import segment
-from retina_filters.training.export import export, starting_weights
+from retina_filters.training.export import export, starting_weights, with_8_bits
 from retina_filters.training.fit import CHECKPOINT_NAME, Row, fit
 from retina_filters.training.recipe import Recipe
 from retina_filters.training.sources import TrainingData
@@ -53,6 +53,6 @@ def train(
     seen |= {fingerprint(as_photograph(read_image(one.image))): one.name for one in data.samples}
     start = starting_weights(parent, recipe.preparation) if parent else None
     weights = fit(data, recipe, folder, start_from=start, validate=validate, report=report)
-    model = export(weights, recipe, seen)
+    model = with_8_bits(export(weights, recipe, seen), recipe, data.samples)
     model.save(folder / MODEL_NAME)
     return model

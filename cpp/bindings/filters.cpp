@@ -72,10 +72,11 @@ void bind_filters(py::module_& module) {
                return planes;
              });
   module.def("grey_log_contrast", [](const Array<std::uint16_t>& rgb, std::array<float, 3> weights,
-                                     const Array<bool>& mask) {
+                                     const Array<bool>& mask, int threads) {
     const auto in = interleaved(rgb);
     const Mask inside = view_like(mask, Mask{nullptr, in.height, in.width / 3});
-    return produce<float>(inside, [&](auto out) { grey_log_contrast(in, weights, inside, out); });
+    return produce<float>(inside,
+                          [&](auto out) { grey_log_contrast(in, weights, inside, threads, out); });
   });
   // These work in place, so a converted copy of the first argument would lose the result.
   module.def(

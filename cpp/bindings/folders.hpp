@@ -11,6 +11,7 @@ void bind_pixels(py::module_& module);
 void bind_masks(py::module_& module);
 void bind_bank(py::module_& module);
 void bind_filters(py::module_& module);
+void bind_network(py::module_& module);
 void bind_fov(py::module_& module);
 void bind_vessels(py::module_& module);
 void bind_scoring(py::module_& module);

@@ -5,6 +5,7 @@
 #include "masks/overlay.hpp"
 #include "masks/skeleton.hpp"
 #include "masks/strokes.hpp"
+#include "masks/threshold.hpp"
 #include "pixels/rgb.hpp"
 
 namespace rf::bindings {
@@ -59,6 +60,24 @@ void bind_masks(py::module_& module) {
     const std::span strokes(reinterpret_cast<const Stroke*>(table.data), table.height);
     return produce<std::uint8_t>(in, [&](auto out) { paint_strokes(in, strokes, threads, out); });
   });
+  // These two work in place, so a converted copy of the map would lose the result.
+  module.def(
+      "clip_inside",
+      [](Array<float> probability, const Array<bool>& field, int threads) {
+        const auto map = writable(probability);
+        const Mask inside = view_like(field, map);
+        without_gil([&] { clip_inside(map, inside, threads); });
+      },
+      py::arg("probability").noconvert(), py::arg("field"), py::arg("threads"));
+  module.def(
+      "threshold_map",
+      [](Array<float> probability, float threshold, int min_area, int threads) {
+        const auto map = writable(probability);
+        return produce<bool>(
+            map, [&](auto out) { threshold_map(map, threshold, min_area, threads, out); });
+      },
+      py::arg("probability").noconvert(), py::arg("threshold"), py::arg("min_area"),
+      py::arg("threads"));
   module.def("overlay", [](const py::object& source, const Array<bool>& mask,
                            std::array<std::uint8_t, 3> colour, int threads) {
     const Photograph photo = photograph(source);

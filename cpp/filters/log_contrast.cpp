@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "base/parallel.hpp"
 #include "masks/runs.hpp"
@@ -17,16 +18,31 @@ constexpr double kMinSpread = 0.005;
 
 using Logarithms = std::array<float, 4096>;  // of each 12-bit level
 
+// Calls visit(band, run) for every run. A band is a row of cells, and one thread has all of it.
+template <class Visit>
+void in_bands(const Runs& runs, int height, int threads, Visit visit) {
+  parallel_for(divide_up(height, kCell), threads, [&](int band, int) {
+    for (const Run& run : rows_between(runs, band * kCell, (band + 1) * kCell)) visit(band, run);
+  });
+}
+
 template <int kChannels>
-Logarithms logarithms_for(View<const std::uint16_t> levels, const Runs& runs) {
-  std::int64_t sums[kChannels] = {};
-  for (const Run& run : runs) {
+Logarithms logarithms_for(View<const std::uint16_t> levels, const Runs& runs, int threads) {
+  Plane<std::int64_t> sums(kChannels, divide_up(levels.height, kCell));
+  in_bands(runs, levels.height, threads, [&](int band, Run run) {
+    const std::uint16_t* row = levels.row(run.y);
+    int of_run[kChannels] = {};
     for (int x = run.begin; x < run.end; ++x) {
       for (int channel = 0; channel < kChannels; ++channel)
-        sums[channel] += levels(run.y, kChannels * x + channel) >> 4;
+        of_run[channel] += row[kChannels * x + channel] >> 4;
     }
+    for (int channel = 0; channel < kChannels; ++channel) sums(channel, band) += of_run[channel];
+  });
+  std::int64_t brightest = 0;
+  for (int channel = 0; channel < kChannels; ++channel) {
+    brightest = std::max(brightest, std::reduce(sums.row(channel), sums.row(channel + 1)));
   }
-  const double offset = 1 + kDarkShare * std::ranges::max(sums) / area(runs);
+  const double offset = 1 + kDarkShare * brightest / area(runs);
   Logarithms table;
   for (int level = 0; level < 4096; ++level) table[level] = std::log(level + offset);
   return table;
@@ -34,18 +50,18 @@ Logarithms logarithms_for(View<const std::uint16_t> levels, const Runs& runs) {
 
 // `value(y, x)`'s mean near each pixel, over the pixels of the runs.
 template <class Value>
-Plane<float> local_mean(const Runs& runs, int height, int width, Value value) {
+Plane<float> local_mean(const Runs& runs, int height, int width, int threads, Value value) {
   const int rows = divide_up(height, kCell), columns = divide_up(width, kCell);
   Plane<float> sums(rows, columns), counts(rows, columns);
-  for (const Run& run : runs) {
+  in_bands(runs, height, threads, [&](int band, Run run) {
     for (int x = run.begin; x < run.end;) {
       const int cell = x / kCell, end = std::min(run.end, (cell + 1) * kCell);
-      counts(run.y / kCell, cell) += end - x;
+      counts(band, cell) += end - x;
       float sum = 0;
       for (; x < end; ++x) sum += value(run.y, x);
-      sums(run.y / kCell, cell) += sum;
+      sums(band, cell) += sum;
     }
-  }
+  });
   // Two passes reach every cell that the cubic reads for a pixel of the runs.
   for (int pass = 0; pass < 2; ++pass) {
     smooth(sums);
@@ -53,32 +69,42 @@ Plane<float> local_mean(const Runs& runs, int height, int width, Value value) {
   }
   for (std::size_t i = 0; i < sums.size(); ++i) sums.data[i] /= std::max(counts.data[i], 1e-9f);
   Plane<float> mean(rows * kCell, columns * kCell);
-  resample(sums, {0, 0, rows, columns}, 1, mean, {0, 0, mean.height, mean.width});
+  resample(sums, {0, 0, rows, columns}, threads, mean, {0, 0, mean.height, mean.width});
   return mean;
+}
+
+// Subtracts the background, and scales what is left by its mean size.
+void normalise(View<float> plane, View<const float> background, const Runs& runs, int threads) {
+  // Sums by column vectorise, and sums by band do not depend on the number of threads.
+  Plane<float> sizes(divide_up(plane.height, kCell), plane.width);
+  in_bands(runs, plane.height, threads, [&](int band, Run run) {
+    float* __restrict row = plane.row(run.y);
+    float* __restrict sums = sizes.row(band);
+    const float* mean = background.row(run.y);
+    for (int x = run.begin; x < run.end; ++x) sums[x] += std::abs(row[x] -= mean[x]);
+  });
+  const double total = std::reduce(sizes.data, sizes.data + sizes.size(), 0.0);
+  const float gain = 0.5 / (kMinSpread + total / area(runs));
+  in_bands(runs, plane.height, threads, [&, gain](int, Run run) {
+    float* row = plane.row(run.y);
+    for (int x = run.begin; x < run.end; ++x) row[x] *= gain;
+  });
 }
 
 template <int kChannels>
 void contrast_of_each(View<const std::uint16_t> levels, Mask mask, int threads, View<float> out) {
   const Runs runs = runs_of(mask);
-  std::fill_n(out.data, out.size(), 0);
+  parallel_rows(out.height, out.width, threads,
+                [&](int first, int last) { std::fill(out.row(first), out.row(last), 0); });
   if (runs.empty()) return;
-  const Logarithms logarithms = logarithms_for<kChannels>(levels, runs);
-  parallel_for(kChannels, threads, [&](int channel, int) {
+  const Logarithms logarithms = logarithms_for<kChannels>(levels, runs, threads);
+  for (int channel = 0; channel < kChannels; ++channel) {
     const View<float> plane{out.row(channel * mask.height), mask.height, mask.width};
-    const auto background = local_mean(runs, mask.height, mask.width, [&](int y, int x) {
+    const auto background = local_mean(runs, mask.height, mask.width, threads, [&](int y, int x) {
       return plane(y, x) = logarithms[levels(y, kChannels * x + channel) >> 4];
     });
-    std::vector<float> column_sums(mask.width);
-    for (const Run& run : runs) {
-      float* row = plane.row(run.y);
-      const float* mean = background.row(run.y);
-      for (int x = run.begin; x < run.end; ++x) column_sums[x] += std::abs(row[x] -= mean[x]);
-    }
-    double total = 0;
-    for (const float sum : column_sums) total += sum;
-    const float gain = 0.5 / (kMinSpread + total / area(runs));
-    for (std::size_t i = 0; i < plane.size(); ++i) plane.data[i] *= gain;
-  });
+    normalise(plane, background, runs, threads);
+  }
 }
 
 }  // namespace
@@ -88,14 +114,17 @@ void log_contrast(View<const std::uint16_t> rgb, Mask mask, int threads, View<fl
 }
 
 void grey_log_contrast(View<const std::uint16_t> rgb, std::array<float, 3> weights, Mask mask,
-                       View<float> out) {
+                       int threads, View<float> out) {
   Plane<std::uint16_t> grey(mask.height, mask.width);
-  for (std::size_t i = 0; i < grey.size(); ++i) {
-    const std::uint16_t* pixel = rgb.data + 3 * i;
-    const float level = weights[0] * pixel[0] + weights[1] * pixel[1] + weights[2] * pixel[2];
-    grey.data[i] = std::clamp(int(level + 0.5f), 0, 65535);
-  }
-  contrast_of_each<1>(grey, mask, 1, out);
+  parallel_rows(grey.height, grey.width, threads, [&, weights](int first, int last) {
+    const std::uint16_t* pixel = rgb.row(first);
+    for (std::uint16_t& level : std::span(grey.row(first), grey.row(last))) {
+      const float mixed = weights[0] * pixel[0] + weights[1] * pixel[1] + weights[2] * pixel[2];
+      level = std::clamp(int(mixed + 0.5f), 0, 65535);
+      pixel += 3;
+    }
+  });
+  contrast_of_each<1>(grey, mask, threads, out);
 }
 
 }  // namespace rf

@@ -14,6 +14,6 @@ void log_contrast(View<const std::uint16_t> rgb, Mask mask, int threads, View<fl
 
 // The same, as one plane, for the weighted sum of the colours.
 void grey_log_contrast(View<const std::uint16_t> rgb, std::array<float, 3> weights, Mask mask,
-                       View<float> out);
+                       int threads, View<float> out);
 
 }  // namespace rf

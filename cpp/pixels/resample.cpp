@@ -4,6 +4,7 @@
 
 #include "base/parallel.hpp"
 #include "pixels/levels.hpp"
+#include "simd/dispatch.hpp"
 
 namespace rf {
 namespace {
@@ -56,6 +57,14 @@ void resample_row(const Taps& taps, const float* in, float* __restrict out) {
   }
 }
 
+// One of kRows rows that are woven together.
+template <int kRows>
+struct NewRow {
+  const float* first;
+
+  float operator()(int index) const { return first[kRows * index]; }
+};
+
 // add_row(y, weight, sums) adds an old row of the box; write(y, value_at) takes a new one.
 template <int kChannels, class AddRow, class Write>
 void resample_rows(Box from, int height, int width, int threads, AddRow add_row, Write write) {
@@ -84,15 +93,14 @@ void resample_rows(Box from, int height, int width, int threads, AddRow add_row,
                              : resample_row<kStep, 0>)(across, (kRows > 1 ? woven : blended).data(),
                                                        resampled.data());
           for (int y = top; y < bottom; ++y) {
-            write(y, [=, row = &resampled[y - top]](int index) { return row[kRows * index]; });
+            write(y, NewRow<kRows>{&resampled[y - top]});
           }
         }
       });
 }
 
-template <class T, class Value>
-void add_scaled(const T* row, int count, float weight, float* __restrict sums, Value value) {
-  for (int x = 0; x < count; ++x) sums[x] += weight * value(row[x]);
+void add_scaled(const float* row, int count, float weight, float* __restrict sums) {
+  for (int x = 0; x < count; ++x) sums[x] += weight * row[x];
 }
 
 template <class T, class Value>
@@ -102,8 +110,7 @@ void fill_row(T* __restrict row, int count, Value value_at) {
 
 auto mask_row_adder(Mask mask, Box from) {
   return [=](int y, float weight, float* sums) {
-    add_scaled(&mask(y, from.left), from.width(), weight, sums,
-               [](std::uint8_t value) { return float(std::min<std::uint8_t>(value, 1)); });
+    simd_target().add_scaled_bytes(&mask(y, from.left), from.width(), 1, 1, weight, sums);
   };
 }
 
@@ -113,7 +120,7 @@ void resample(View<const float> in, Box from, int threads, View<float> out, Box 
   resample_rows<1>(
       from, to.height(), to.width(), threads,
       [&](int y, float weight, float* sums) {
-        add_scaled(&in(y, from.left), from.width(), weight, sums, std::identity{});
+        add_scaled(&in(y, from.left), from.width(), weight, sums);
       },
       [&](int y, auto value_at) { fill_row(&out(to.top + y, to.left), to.width(), value_at); });
 }
@@ -133,20 +140,19 @@ void resample(Mask in, Box from, int threads, View<float> out) {
 void resample(const Photograph& in, Box from, int threads, View<std::uint16_t> out) {
   const auto add_row = [&](int y, float weight, float* sums) {
     if (in.is_packed()) {
-      return add_scaled(in.packed_row(y) + 3 * from.left, 3 * from.width(), weight, sums,
-                        [](std::uint8_t value) { return float(std::uint16_t(value * 257)); });
+      return simd_target().add_scaled_bytes(in.packed_row(y) + 3 * from.left, 3 * from.width(), 255,
+                                            257, weight, sums);
     }
     constexpr int kChunk = 512;
     std::uint16_t levels[3 * kChunk];
     for (int x = 0; x < from.width(); x += kChunk) {
       const int count = std::min(kChunk, from.width() - x);
       read_rgb_levels(in, y, from.left + x, count, levels);
-      add_scaled(levels, 3 * count, weight, sums + 3 * x, std::identity{});
+      simd_target().add_scaled_levels(levels, 3 * count, weight, sums + 3 * x);
     }
   };
-  resample_rows<3>(from, out.height, out.width / 3, threads, add_row, [&](int y, auto value_at) {
-    fill_row(out.row(y), out.width,
-             [=](int i) { return std::clamp(int(value_at(i) + 0.5f), 0, 65535); });
+  resample_rows<3>(from, out.height, out.width / 3, threads, add_row, [&](int y, NewRow<1> row) {
+    simd_target().round_to_levels(row.first, out.width, out.row(y));
   });
 }
 

@@ -37,6 +37,15 @@ std::vector<std::string> simd_targets() {
 
 const simd::Table& simd_target() { return *chosen; }
 
+ConvolveRow convolve_row() {
+  const simd::Table& target = simd_target();
+#ifdef RF_HAS_AVX512
+  if (target.convolve_row_vnni && __builtin_cpu_supports("avx512vnni"))
+    return target.convolve_row_vnni;
+#endif
+  return target.convolve_row;
+}
+
 void set_simd_target(const std::string& name) {
   std::string known;
   for (const simd::Table* table : usable_tables()) {

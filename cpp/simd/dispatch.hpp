@@ -13,6 +13,10 @@ std::vector<std::string> simd_targets();
 
 const simd::Table& simd_target();
 
+// The target's kernel for 8-bit convolutions that suits this CPU, or null if it has none.
+using ConvolveRow = void (*)(const simd::ConvolutionRow&);
+ConvolveRow convolve_row();
+
 // Throws std::invalid_argument for a name that is not in simd_targets().
 void set_simd_target(const std::string& name);
 

@@ -61,13 +61,19 @@ void clear_outside_row(const uint8_t* __restrict mask, int count, float* __restr
   }
 }
 
+void clip_inside_row(const uint8_t* __restrict mask, int count, float* __restrict values) {
+  for (int i = 0; i < count; ++i) values[i] = zero_unless(mask[i] != 0, clipped_bits(values[i]));
+}
+
+void above_row(const float* __restrict values, float threshold, int count,
+               uint8_t* __restrict out) {
+  for (int i = 0; i < count; ++i) out[i] = values[i] > threshold;
+}
+
 void subtract_response_row(const uint8_t* __restrict grey, const uint8_t* __restrict mask,
                            int count, float* __restrict response) {
   for (int i = 0; i < count; ++i) {
-    // As integers, floats from 0 up keep their order, and no comparison can trap: this vectorises.
-    const int32_t bits = __builtin_bit_cast(int32_t, grey[i] * (1.0f / 255) - response[i]);
-    const int32_t clipped = smaller(larger(bits, 0), __builtin_bit_cast(int32_t, 1.0f));
-    response[i] = zero_unless(mask[i] != 0, clipped);
+    response[i] = zero_unless(mask[i] != 0, clipped_bits(grey[i] * (1.0f / 255) - response[i]));
   }
 }
 

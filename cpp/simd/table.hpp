@@ -84,6 +84,29 @@ struct FrangiScale {
 // Floats that `frangi_row` may touch past the end of each row, its three of scratch included.
 constexpr int kFrangiSlack = 32;
 
+// How a convolution's output moves over its input.
+enum class Step { kSame, kHalving, kDoubling };
+
+// Channels come in groups of four bytes, and each group of a row is a plane of its own.
+constexpr int kGroupChannels = 4;
+constexpr int kBlockPixels = 16;  // a row is computed in whole blocks
+
+// One row of an 8-bit convolution. Offsets and pitches count groups.
+struct ConvolutionRow {
+  const uint32_t* source;  // column 0, in the first row that is read
+  const int32_t* taps;     // from there, for each group of weights
+  int tap_count;
+  Step step;
+  int groups;              // of the output
+  const int32_t* weights;  // for each group and tap: four channels' four weights
+  const float *scale, *offset, *residual_scale;  // for each channel
+  const uint32_t* residual;                      // or null
+  uint32_t* out;  // null for the last layer, which gives `logits`, a plane for each channel
+  float* logits;
+  ptrdiff_t pitch;  // between the planes of those three
+  int begin, end;
+};
+
 struct Table {
   const char* name;
   int vector_bytes;
@@ -120,6 +143,20 @@ struct Table {
   void (*extreme_of_three)(Sample, bool largest, const void* const* rows, int count, void* out);
   // Rounds 0-1 units to 8 bits; false if that changed any by more than a float's own rounding.
   bool (*exact_bytes_row)(const float* units, int count, uint8_t* out);
+  // sums += weight * value, where a byte's value is min(byte, top) * unit. No sum is fused.
+  void (*add_scaled_bytes)(const uint8_t* row, int count, uint8_t top, float unit, float weight,
+                           float* sums);
+  void (*add_scaled_levels)(const uint16_t* row, int count, float weight, float* sums);
+  void (*round_to_levels)(const float* values, int count, uint16_t* out);
+  // Keeps `values` to 0-1 inside the mask, and to 0 outside.
+  void (*clip_inside_row)(const uint8_t* mask, int count, float* values);
+  void (*above_row)(const float* values, float threshold, int count, uint8_t* out);
+  // Sets a byte of each of `out`, which starts clear, to value * gain + zero within 0-255.
+  void (*quantise_row)(const float* values, float gain, float zero, int shift, int count,
+                       uint32_t* out);
+  // Null where the target has no such instructions. Both give the same bits.
+  void (*convolve_row)(const ConvolutionRow&);
+  void (*convolve_row_vnni)(const ConvolutionRow&);
 };
 
 extern const Table baseline, avx2, avx512, emulated512;

@@ -1,9 +1,11 @@
 // Compiled once for each instruction set. The table is its only symbol.
+#include "simd/convolution.hpp"
 #include "simd/fourier.hpp"
 #include "simd/frangi.hpp"
 #include "simd/line_detector.hpp"
 #include "simd/opening.hpp"
 #include "simd/pointwise.hpp"
+#include "simd/resample.hpp"
 #include "simd/two_level.hpp"
 
 #define RF_QUOTE(name) #name
@@ -28,6 +30,14 @@ const Table RF_TARGET = {
     .lit_row = lit_row,
     .extreme_of_three = extreme_of_three,
     .exact_bytes_row = exact_bytes_row,
+    .add_scaled_bytes = add_scaled_bytes,
+    .add_scaled_levels = add_scaled_levels,
+    .round_to_levels = round_to_levels,
+    .clip_inside_row = clip_inside_row,
+    .above_row = above_row,
+    .quantise_row = quantise_row,
+    .convolve_row = kConvolveRow,
+    .convolve_row_vnni = kConvolveRowVnni,
 };
 
 }  // namespace rf::simd

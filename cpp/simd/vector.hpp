@@ -49,6 +49,11 @@ RF_INLINE T smaller(T a, T b) {
   return a < b ? a : b;
 }
 
+// As integers, floats from 0 up keep their order, and no comparison can trap: this vectorises.
+RF_INLINE int32_t clipped_bits(float value, float top = 1) {
+  return smaller(larger(__builtin_bit_cast(int32_t, value), 0), __builtin_bit_cast(int32_t, top));
+}
+
 RF_INLINE Floats to_floats(Ints value) { return __builtin_convertvector(value, Floats); }
 
 // Half `kHalf` of a0 b0 a1 b1 ...

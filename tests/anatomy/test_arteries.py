@@ -89,7 +89,7 @@ def test_grey_pictures_and_angiograms_get_no_classes(full, eye):
         ((200 - np.minimum(full[..., 1], 200)) * inside, "angiogram"),
     ]:
         found = rf.examine(picture, mask=eye.segmentation.mask)
-        assert (found.status, found.artery, found.vein) == ("ok", None, None)
+        assert (found.status, found.artery is None, found.vein is None) == ("ok", True, True)
         assert reason in found.measurements.anatomy_reason
         assert math.isnan(found.measurements.avr)
         assert found.measurements.calibre_px > 0

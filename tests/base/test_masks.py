@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import ndimage
@@ -10,6 +11,7 @@ from helpers.strategies import generators, masks, shapes
 from reference import morphology
 from retina_filters import _core
 from retina_filters.base.masks import largest_solid
+from retina_filters.base.quantile import quantile
 from retina_filters.base.threshold import otsu_threshold
 
 any_mask = shapes(60, 200).flatmap(masks)
@@ -51,3 +53,9 @@ def test_largest_solid_matches_scipy(mask):
     labels, _ = ndimage.label(mask)
     largest = labels == 1 + np.bincount(labels[mask] - 1).argmax()
     assert np.array_equal(largest_solid(mask), ndimage.binary_fill_holes(largest))
+
+
+@given(generators, st.integers(1, 300), st.floats(0, 1))
+def test_quantile_matches_numpy(random, count, share):
+    values = random.integers(20, size=count) / 7
+    assert quantile(values, share) == pytest.approx(np.quantile(values, share))

@@ -43,7 +43,7 @@ def test_the_pictures_hold_what_examine_finds(run, photo):
         "model",
         "model",
     ]
-    assert abs(rf.read_image("out/a.png.overlay.jpg").astype(int) - found.preview()).mean() < 5
+    assert Path("out/a.png.overlay.jpg").read_bytes() == encode_image(found.preview(), ".jpg")
 
 
 def test_corrected_pictures_are_kept_and_measured(run, ran):

@@ -9,6 +9,7 @@ from retina_filters import _core
 from retina_filters.anatomy.trees import segment_odds
 from retina_filters.base.arrays import Array, FloatImage, Mask
 from retina_filters.base.image_rule import Photograph
+from retina_filters.base.masks import erode
 from retina_filters.models.inference import model_logits
 from retina_filters.models.network import NetworkModel
 from retina_filters.models.preparation import AnatomyPreparation, Prepared
@@ -16,7 +17,9 @@ from retina_filters.segmentation.segment import Segmentation
 
 ARTERY, VEIN, UNDECIDED = 1, 2, 4  # bits; a crossing has two
 MIN_SURE_ODDS = 1.5
-GREY_TOLERANCE = 0.05  # the inputs' planes are normalised, so a tinted grey has equal ones too
+COLOUR_SAMPLES = 100  # along a side
+MIN_RED_SPREAD = 0.05  # of green's
+MAX_COLOUR_CORRELATION = 0.998
 ALONG_POINT = np.linspace(-0.4, 0.4, 3)  # where the network is read, in the lengths of a point
 
 
@@ -48,18 +51,29 @@ def classify(
     points, segments = graph.points, graph.segments
     if found.bright_vessels:
         return "its vessels are bright, as in an angiogram, so their colours tell nothing"
+    if _is_grey(photo, found.fov.mask):
+        return "it is grey, and telling arteries from veins needs colour"
     assert isinstance(model.preparation, AnatomyPreparation)
     prepared = model.preparation.prepare(photo, found.fov.mask, threads, found.mask)
-    red, green = (prepared.inputs[::4, ::4, channel] for channel in range(2))
-    if abs(red - green).mean() <= GREY_TOLERANCE * abs(green).mean() or not red.any():
-        return "it is grey, and telling arteries from veins needs colour"
-    odds = model_logits(model, prepared.inputs, threads)[..., 0]
+    odds = model_logits(model, prepared.inputs, threads, prepared.mask)[..., 0]
     beliefs = segment_odds(_odds_at(odds, prepared, points), points, segments)
     classes = np.select(
         [beliefs > MIN_SURE_ODDS, beliefs < -MIN_SURE_ODDS], [ARTERY, VEIN], UNDECIDED
     )
     bits = _core.paint_strokes(found.mask, _strokes(points, classes), threads)
     return VesselClasses(bits == ARTERY, bits == VEIN)
+
+
+def _is_grey(photo: Photograph, inside: Mask) -> bool:
+    """Also where it is tinted, or red-free: wherever red says nothing that green does not."""
+    step = 1 + max(photo.shape) // COLOUR_SAMPLES
+    pixels = photo.pixels[::step, ::step][erode(inside[::step, ::step], 2)].astype(np.float64)
+    if pixels.ndim == 1 or len(pixels) < 2:
+        return True
+    (red, both), (_, green) = np.cov(pixels[:, 0], pixels[:, 1])
+    return bool(
+        red <= MIN_RED_SPREAD**2 * green or both**2 >= MAX_COLOUR_CORRELATION**2 * red * green
+    )
 
 
 def _odds_at(odds: FloatImage, prepared: Prepared, points: Array) -> Array:

@@ -87,7 +87,7 @@ def locate(
 
 def find_landmarks(model: NetworkModel, photo: Photograph, inside: Mask, threads: int) -> Landmarks:
     prepared = model.preparation.prepare(photo, inside, threads)
-    odds = model_logits(model, prepared.inputs, threads)
+    odds = model_logits(model, prepared.inputs, threads, prepared.mask)
     maps = sigmoid(odds) * prepared.mask[..., None]
     _, center_map, fovea_map, temporal_map = np.moveaxis(maps, -1, 0)
     center = _peak(center_map, MIN_DISC_PEAK)

@@ -6,6 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from retina_filters.base.arrays import Array
 from retina_filters.files.write import write_atomically
 from retina_filters.models.migrations import MODEL_FORMAT, migrated
 
@@ -33,6 +36,18 @@ def write_model_file(
 
 def unpack_model_file(data: bytes) -> tuple[dict[str, Any], dict[str, bytes]]:
     import json
+
+    members = _unpack(data)
+    return migrated(json.loads(members.pop("settings.json"))), members
+
+
+def read_arrays(npz: bytes) -> dict[str, Array]:
+    return {
+        name.removesuffix(".npy"): np.load(io.BytesIO(data)) for name, data in _unpack(npz).items()
+    }
+
+
+def _unpack(data: bytes) -> dict[str, bytes]:
     import zipfile
 
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -46,4 +61,4 @@ def unpack_model_file(data: bytes) -> tuple[dict[str, Any], dict[str, bytes]]:
                 raise ValueError(f"its member {entry.filename} is not compressed with Deflate")
             with archive.open(entry) as member:
                 members[entry.filename] = member.read(entry.file_size + 1)
-    return migrated(json.loads(members.pop("settings.json"))), members
+    return members

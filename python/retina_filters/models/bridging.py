@@ -7,7 +7,7 @@ import numpy as np
 from retina_filters import _core
 from retina_filters.base.arrays import FloatImage, Mask
 from retina_filters.base.checks import check_float
-from retina_filters.base.masks import dilate, without_islands
+from retina_filters.base.masks import dilate
 from retina_filters.models.preparation import Prepared
 
 
@@ -45,11 +45,8 @@ class Bridging:
             probability = prepared.restore(output, inside, threads)
             self._raise_bridges(probability, threshold, self.max_cost / enlarged)
 
-        above = probability > threshold
-        mask = without_islands(above, min(round(self.min_area / enlarged**2), above.size))
-        above ^= mask
-        probability[above] = threshold
-        return mask, probability
+        min_area = min(round(self.min_area / enlarged**2), probability.size)
+        return _core.threshold_map(probability, threshold, min_area, threads), probability
 
     def _raise_bridges(self, probability: FloatImage, threshold: float, max_cost: float) -> Mask:
         bridges = _core.find_bridges(probability, threshold, self.faintest, max_cost)

@@ -6,8 +6,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from retina_filters.base.arrays import FloatImage
+from retina_filters import _core
+from retina_filters.base.arrays import FloatImage, Mask
 from retina_filters.models.network import VESSEL_OUTPUT, NetworkModel
+from retina_filters.models.quantised import core_network
 from retina_filters.models.runtime import run_graph
 
 MAX_NETWORK_PIXELS = 2048 * 2048
@@ -16,26 +18,45 @@ MAX_NETWORK_PIXELS = 2048 * 2048
 Network: TypeAlias = Callable[[FloatImage], Any]
 
 
-def model_probabilities(model: NetworkModel, inputs: FloatImage, threads: int) -> FloatImage:
+def model_probabilities(
+    model: NetworkModel, inputs: FloatImage, threads: int, wanted: Mask | None = None
+) -> FloatImage:
     """The probability of vessel."""
-    return sigmoid(model_logits(model, inputs, threads)[..., model.outputs.index(VESSEL_OUTPUT)])
+    return sigmoid(
+        model_logits(model, inputs, threads, wanted)[..., model.outputs.index(VESSEL_OUTPUT)]
+    )
 
 
-def model_logits(model: NetworkModel, inputs: FloatImage, threads: int) -> FloatImage:
-    return logits(functools.partial(run_graph, model.graph, threads), inputs, model.stride)
-
-
-def logits(network: Network, inputs: FloatImage, stride: int) -> FloatImage:
-    """(h, w, outputs), from (h, w, channels) inputs."""
+def model_logits(
+    model: NetworkModel, inputs: FloatImage, threads: int, wanted: Mask | None = None
+) -> FloatImage:
+    """(h, w, outputs), from (h, w, channels) inputs. Far from `wanted` they may be anything."""
     height, width, _ = inputs.shape
     if height * width > MAX_NETWORK_PIXELS:
         raise ValueError(
             f"img gives this model {width}×{height} pixels to work on, and the limit is "
             f"{MAX_NETWORK_PIXELS:,}; it was trained on far smaller photographs"
         )
+    if not (model.quantised and _core.Network.is_supported()):
+        return logits(functools.partial(run_graph, model.graph, threads), inputs, model.stride)
+    wanted = np.ones((height, width), bool) if wanted is None else wanted
+    planes = core_network(model.quantised).run(np.moveaxis(inputs, -1, 0), wanted, threads)
+    return np.moveaxis(planes, 0, -1)
+
+
+def logits(network: Network, inputs: FloatImage, stride: int) -> FloatImage:
+    height, width, _ = inputs.shape
+    return np.asarray(network(padded_to(stride, inputs)[None]))[0, :height, :width]
+
+
+def padded_to(stride: int, inputs: FloatImage) -> FloatImage:
+    height, width, _ = inputs.shape
     margins = [(0, -height % stride), (0, -width % stride), (0, 0)]
-    padded = np.pad(inputs, margins) if height % stride or width % stride else inputs
-    return np.asarray(network(padded[None]))[0, :height, :width]
+    return (
+        np.pad(inputs, margins)
+        if height % stride or width % stride
+        else np.ascontiguousarray(inputs)
+    )
 
 
 def sigmoid(values: FloatImage) -> FloatImage:

@@ -7,6 +7,7 @@ from typing import TypeAlias, TypeVar
 
 from retina_filters.models.archive import MAX_UNPACKED_BYTES, unpack_model_file
 from retina_filters.models.network import TASK_OUTPUTS, VESSEL_TASK, NetworkModel
+from retina_filters.models.quantised import core_network
 from retina_filters.models.runtime import check_graph
 from retina_filters.models.svm import SvmModel
 
@@ -73,4 +74,11 @@ def _parse(data: bytes, *, is_shipped: bool) -> tuple[Model, str]:
     model = MODEL_KINDS[settings["method"]].from_parts(settings, members)
     if isinstance(model, NetworkModel) and not is_shipped:
         check_graph(model.graph, model.preparation.channels, len(model.outputs), model.stride)
+        if model.quantised:
+            network = core_network(model.quantised)
+            if (network.input_channels, network.outputs) != (
+                model.preparation.channels,
+                len(model.outputs),
+            ):
+                raise ValueError("its 8-bit network does not fit its settings")
     return model, hashlib.sha256(data).hexdigest()

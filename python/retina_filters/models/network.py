@@ -49,6 +49,8 @@ class NetworkModel:
         How gaps in the mask are closed.
     adaptive : bool
         Whether it finds a picture's polarity, and a crop's scale, before it segments.
+    quantised : bytes, or None
+        The network in 8 bits, which the core runs in place of `graph` where the CPU allows.
     """
 
     graph: bytes = field(repr=False)
@@ -62,6 +64,7 @@ class NetworkModel:
     outputs: tuple[str, ...] = (VESSEL_OUTPUT,)
     bridging: Bridging | None = None
     adaptive: bool = False
+    quantised: bytes | None = field(default=None, repr=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         settings = {
@@ -75,9 +78,9 @@ class NetworkModel:
             "training_images": self.training_images,
             "recipe": self.recipe,
         }
-        write_model_file(
-            path, "unet", settings, {"network.onnx": self.graph, "weights.npz": self.weights}
-        )
+        members = {"network.onnx": self.graph, "weights.npz": self.weights}
+        members |= {"quantised.npz": self.quantised} if self.quantised else {}
+        write_model_file(path, "unet", settings, members)
 
     @classmethod
     def from_parts(cls, settings: dict[str, Any], members: Mapping[str, bytes]) -> Self:
@@ -97,4 +100,5 @@ class NetworkModel:
             outputs=tuple(settings["outputs"]),
             bridging=settings["bridging"] and Bridging(**settings["bridging"]),
             adaptive=check_bool("adaptive", settings["adaptive"]),
+            quantised=members.get("quantised.npz"),
         )

@@ -15,7 +15,7 @@ from retina_filters.base.arrays import Array, Box, FloatImage, Mask, Shape, shap
 from retina_filters.base.checks import check_choice, check_float, check_int
 from retina_filters.base.grey import GREEN, LUMA, GreyWeights
 from retina_filters.base.image_rule import Photograph
-from retina_filters.base.masks import clear_outside, erode
+from retina_filters.base.masks import erode
 from retina_filters.base.resample import resample_mask, resample_photograph, resample_plane
 from retina_filters.filters.bank import planned
 from retina_filters.filters.clahe import equalise
@@ -62,8 +62,7 @@ class Prepared:
         """Bring a probability map to the photograph's size, with 0 outside its field of view."""
         probability = np.zeros(mask.shape, np.float32)
         _core.resample_plane(output, whole(self.mask), probability, self.box, threads)
-        probability.clip(0, 1, out=probability)
-        clear_outside(probability, mask, threads)
+        _core.clip_inside(probability, mask, threads)
         return probability
 
 
@@ -138,10 +137,10 @@ class FieldPreparation(ABC):
         trusted = erode(mask, self.rim)
         equalised = equalise(photo, trusted, self.enhanced_grey, threads)
         enhanced = filter_equalised(equalised, trusted, planned(bank_for(self.sizes)), 0, threads)
-        planes = [enhanced * np.float32(4), *self._contrast(photo, trusted, threads)]
+        planes = [np.multiply(enhanced, 4, out=enhanced), *self._contrast(photo, trusted, threads)]
         if self.coarseness_input:
             planes.append(trusted * np.float32(2 * np.log(max(1, enlarged / COARSE_FROM))))
-        return np.stack(planes, axis=-1)
+        return np.moveaxis(np.stack(planes), 0, -1)
 
     @abstractmethod
     def _contrast(self, photo: Photograph, trusted: Mask, threads: int) -> FloatImage: ...
@@ -170,7 +169,7 @@ class GreyPreparation(FieldPreparation):
     contrast_planes = 1
 
     def _contrast(self, photo: Photograph, trusted: Mask, threads: int) -> FloatImage:
-        return _core.grey_log_contrast(photo.pixels, VESSEL_GREY, trusted)[None]
+        return _core.grey_log_contrast(photo.pixels, VESSEL_GREY, trusted, threads)[None]
 
 
 def scaled_shape(box: Box, scale: float) -> Shape:
@@ -249,7 +248,7 @@ class AnatomyPreparation:
         if self.vessel_input:
             assert vessels is not None
             planes.append(vessels.clip(0, 1) * np.float32(2))
-        return np.stack(planes, axis=-1)
+        return np.moveaxis(np.stack(planes), 0, -1)
 
 
 Preparation: TypeAlias = FieldPreparation | PaperPreparation | AnatomyPreparation

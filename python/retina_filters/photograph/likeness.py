@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from retina_filters.base.masks import dilate
+from retina_filters.base.quantile import quantile
 from retina_filters.photograph.reduced import DARKEST, ReducedField
 
 MAX_COOL_SHARE = 0.3
@@ -29,7 +30,7 @@ class Likeness(NamedTuple):
 
 def likeness(field: ReducedField, *, has_mask: bool, has_aperture: bool) -> Likeness:
     cool_share = np.mean(field.blue > COOL_RATIO * field.red + DARKEST)
-    texture, edges = np.quantile(abs(field.fine[field.inside]), [0.5, 0.995])
+    texture, edges = (quantile(field.fine_sizes, share) for share in (0.5, 0.995))
     if has_mask:
         is_doubtful, is_other = _by_vessels(field, edges)
     else:
@@ -44,7 +45,7 @@ def likeness(field: ReducedField, *, has_mask: bool, has_aperture: bool) -> Like
 def _by_vessels(field: ReducedField, edges: float) -> tuple[bool, bool]:
     """An angiogram or an equalised photograph is rough too, but its detail is its vessels."""
     ground = field.inside & ~dilate(field.vessels > NEAR_VESSEL, 1)
-    roughness = np.quantile(abs(field.coarse[ground]), 0.8) if ground.any() else math.inf
+    roughness = quantile(abs(field.coarse[ground]), 0.8) if ground.any() else math.inf
     vessels, detail = field.vessels[field.inside], field.coarse[field.inside]
     spread = vessels.std() * detail.std()
     agreement = abs(np.mean((vessels - vessels.mean()) * detail) / spread) if spread else 0

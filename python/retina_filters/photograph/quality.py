@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from retina_filters.base.arrays import Mask
 from retina_filters.base.column import column
 from retina_filters.base.image_rule import Photograph, as_mask, as_photograph
+from retina_filters.base.quantile import quantile
 from retina_filters.base.threads import thread_count
 from retina_filters.photograph.fov import FieldOfView, FovLike, given_or_detected
 from retina_filters.photograph.likeness import likeness
@@ -92,11 +93,11 @@ def assess(photo: Photograph, fov: FieldOfView, vessels: Mask | None, threads: i
     extent, has_mask = field.extent, vessels is not None
     brightest = np.maximum(np.maximum(field.red, field.green), field.blue)
     visible = float(np.mean((brightest > DARKEST) & (field.green < BRIGHTEST)))
-    sharpness = float(np.quantile(abs(field.fine[field.inside]), 0.95))
+    sharpness = quantile(field.fine_sizes, 0.95)
     score = quality_score(field) if has_mask else math.nan
     density = field.vessels.sum() / np.count_nonzero(field.inside) if has_mask else math.nan
     look = likeness(field, has_mask=has_mask, has_aperture=fov.status == "ok")
-    is_laser = extent.diameter > MIN_LASER_DIAMETER and np.median(field.blue) < MAX_LASER_BLUE
+    is_laser = extent.diameter > MIN_LASER_DIAMETER and quantile(field.blue, 0.5) < MAX_LASER_BLUE
     is_large = extent.diameter >= MIN_DIAMETER
 
     raised = {
@@ -123,6 +124,6 @@ def assess(photo: Photograph, fov: FieldOfView, vessels: Mask | None, threads: i
         reason=next((reason for reason in reasons if reasons[reason] and has_mask), ""),
         quality_score=score,
         sharpness=sharpness,
-        exposure=float(np.median(brightest)),
+        exposure=quantile(brightest, 0.5),
         visible_field=visible,
     )

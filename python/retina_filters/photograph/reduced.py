@@ -18,7 +18,8 @@ DARKEST = 0.04  # keeps noise in the dark from counting as contrast
 class ReducedField:
     """`fine` and `coarse` are what log green loses at a half and at an eighth of the size.
 
-    `vessels` is the share of each pixel that the mask covers. The colours are those inside alone.
+    `vessels` is the share of each pixel that the mask covers. The colours and
+    `fine_sizes` are of the pixels inside alone.
     """
 
     def __init__(self, photo: Photograph, field: Mask, vessels: Mask | None, threads: int) -> None:
@@ -37,6 +38,7 @@ class ReducedField:
         self.red, self.green, self.blue = (rgb[..., channel][self.inside] for channel in range(3))
         self.log_green = np.log(rgb[..., 1] + np.float32(DARKEST))
         self.fine, self.coarse = self._detail(2), self._detail(8)
+        self.fine_sizes = abs(self.fine[self.inside])
         self.vessels = np.zeros(self.shape, np.float32)
         if vessels is not None:
             self.vessels = resample_plane(vessels, box, self.shape, threads) * self.inside

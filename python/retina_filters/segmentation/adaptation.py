@@ -41,7 +41,7 @@ def best_answer(
         @functools.cache  # the size that is chosen has often been tried
         def run(shape: Shape) -> tuple[Prepared, FloatImage]:
             prepared = preparation.prepare_at(picture, inside, box, shape, threads)
-            return prepared, model_probabilities(model, prepared.inputs, threads)
+            return prepared, model_probabilities(model, prepared.inputs, threads, prepared.mask)
 
         diameter = preparation.field_diameter(
             inside, lambda scale: _within_field(*run(scaled_shape(box, scale)))

@@ -56,7 +56,7 @@ class UNet:
             flags = flags if view.field_diameter else frozenset({"unknown_scale"})
         else:
             prepared = preparation.prepare(photo, inside, threads)
-            output = model_probabilities(model, prepared.inputs, threads)
+            output = model_probabilities(model, prepared.inputs, threads, prepared.mask)
 
         if model.bridging is None:
             probability = prepared.restore(output, inside, threads)
