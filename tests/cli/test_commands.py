@@ -68,5 +68,6 @@ def test_demo(cli, tmp_path):
 
 def test_segment_writes_masks_and_overlays(cli, cohort, tmp_path, photo):
     assert cli("segment", cohort / "a/1.png", "-o", tmp_path / "out").exit_code == 0
-    assert tree(tmp_path / "out") == ["1.png.mask.png", "1.png.overlay.jpg"]
+    outputs = ["av.png", "disc.png", "mask.png", "overlay.jpg"]
+    assert tree(tmp_path / "out") == [f"1.png.{output}" for output in outputs]
     assert np.array_equal(rf.read_mask(tmp_path / "out/1.png.mask.png"), rf.segment(photo).mask)
