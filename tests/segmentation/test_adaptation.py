@@ -6,18 +6,7 @@ import pytest
 
 import retina_filters as rf
 from retina_filters.base.image_rule import as_photograph
-from retina_filters.photograph.sample import sample_photograph
 from retina_filters.segmentation.segment import with_mask
-
-
-@pytest.fixture(scope="module")
-def full():
-    return rf.read_image(sample_photograph())
-
-
-@pytest.fixture(scope="module")
-def found(full):
-    return rf.segment(full)
 
 
 def dice(first, second):

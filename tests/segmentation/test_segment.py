@@ -11,17 +11,6 @@ from helpers.processes import python
 from retina_filters.base.image_rule import as_photograph
 from retina_filters.models.loading import model_path
 from retina_filters.photograph.fingerprint import fingerprint, is_among
-from retina_filters.photograph.sample import sample_photograph
-
-
-@pytest.fixture(scope="module")
-def full():
-    return rf.read_image(sample_photograph())
-
-
-@pytest.fixture(scope="module")
-def found(full):
-    return rf.segment(full)
 
 
 def test_the_shipped_model_finds_the_vessels(full, found):
