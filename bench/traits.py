@@ -19,6 +19,7 @@ from retina_filters.datasets.splits import in_split
 from retina_filters.scoring.agreement import agreement
 
 TRAITS = ("Calibre", "Tortuosity", "Curvature", "Density", "Fractal dimension", "Length")
+EQUIVALENTS = ("CRAE", "CRVE", "AVR")
 
 
 def traits(found):
@@ -27,6 +28,11 @@ def traits(found):
     shape = (found.tortuosity - 1, found.curvature_per_px * size)
     spread = (found.density, found.fractal_dimension, found.length_px / size)
     return np.array([found.calibre_px / size, *shape, *spread])
+
+
+def with_equivalents(found):
+    size = found.fov_diameter_px
+    return np.array([*traits(found), found.crae_px / size, found.crve_px / size, found.avr])
 
 
 def resized(field_px):
@@ -67,29 +73,37 @@ def drift(split="test"):
     samples = in_split(find_samples("HRF"), split)
     for sample in samples:
         img = rf.read_image(sample.image)
-        before = rf.examine(img).measurements
+        found = rf.examine(img).measurements
+        before = with_equivalents(found)
         for name, change in CHANGES.items():
-            eye = rf.examine(change(img, before.fov_diameter_px))
+            eye = rf.examine(change(img, found.fov_diameter_px))
             if is_sound(eye):
-                changes[name].append(traits(eye.measurements) / traits(before) - 1)
-    row("", *TRAITS, "Flagged")
+                changes[name].append(with_equivalents(eye.measurements) / before - 1)
+    row("", *TRAITS, *EQUIVALENTS, "Flagged")
     for name in CHANGES:
-        means = [f"{mean:.1%}" for mean in np.abs(changes[name]).mean(0)] if changes[name] else []
-        row(name, *(means or [""] * len(TRAITS)), str(len(samples) - len(changes[name])))
+        means = [f"{np.nanmean(one):.1%}" for one in np.abs(changes[name]).T]
+        row(name, *(means or [""] * len(before)), str(len(samples) - len(changes[name])))
 
 
 def repeats():
     """The ICC between two photographs of one eye, whose names differ only in their last part."""
-    eyes = defaultdict(list)
+    eyes, right_side, has_avr = defaultdict(list), [], []
     for path in sorted(Path(os.environ["RETINA_FILTERS_DATA"], "REPEATS").glob("*.jpg")):
         eye = rf.examine(rf.read_image(path))
         if eye.measurements:
-            eyes[path.stem.rpartition("_")[0]].append((traits(eye.measurements), is_sound(eye)))
+            values = with_equivalents(eye.measurements)
+            eyes[path.stem.rpartition("_")[0]].append((values, is_sound(eye)))
+            right_side.append(eye.landmarks.side == ("right" if "_OD_" in path.name else "left"))
+        if is_sound(eye):
+            has_avr.append(np.isfinite(eye.measurements.avr))
     measured = [tuple(zip(*pair, strict=True)) for pair in eyes.values() if len(pair) == 2]
-    row("", *TRAITS)
+    row("", *TRAITS, *EQUIVALENTS)
     for name, keeps in (("Unflagged", all), ("All that are measured", len)):
         pairs = np.array([values for values, sound in measured if keeps(sound)])
-        row(f"{name} ({len(pairs)})", *(f"{agreement(one.T).icc:.3f}" for one in pairs.T))
+        whole = (one.T[np.isfinite(one).all(0)] for one in pairs.T)
+        row(f"{name} ({len(pairs)})", *(f"{agreement(one).icc:.3f}" for one in whole))
+    print(f"The side is right in {sum(right_side)} of {len(right_side)}.")
+    print(f"Of {len(has_avr)} unflagged photographs, {sum(has_avr)} have an AVR.")
 
 
 def observers(split="test"):

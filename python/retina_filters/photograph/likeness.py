@@ -15,9 +15,9 @@ COOL_RATIO = 1.15
 # With no mask: the median and the 99.5th percentile of the fine detail.
 MAX_TEXTURE, MAX_EDGES = 0.024, 0.2
 # With one: where the ground is this rough, the mask must explain this much of the detail.
-ROUGH_GROUNDS = ((0.085, 0.3), (0.1, 0.47), (0.3, 1))
+ROUGH_GROUNDS = ((0.085, 0.3), (0.1, 0.47), (0.2, 0.62), (0.3, 1))
 DOUBTFUL_GROUND = (0.085, 0.55)
-MIN_AGREEMENT_WITH_EDGES = 0.3
+HARD_EDGES = ((MAX_EDGES, 0.3), (0.3, 0.47))  # likewise, where the edges are this hard
 MAX_DENSITY = 0.2  # on a rough ground; more lines than that are its texture
 NEAR_VESSEL = 0.15  # coverage
 
@@ -56,7 +56,7 @@ def _by_vessels(field: ReducedField, edges: float) -> tuple[bool, bool]:
     is_doubtful = falls_short(*DOUBTFUL_GROUND)
     is_other = (
         any(falls_short(*limits) for limits in ROUGH_GROUNDS)
-        or (edges > MAX_EDGES and agreement < MIN_AGREEMENT_WITH_EDGES)
+        or any(edges > hard and agreement < needed for hard, needed in HARD_EDGES)
         or (is_doubtful and vessels.mean() > MAX_DENSITY)
     )
     return is_doubtful, bool(is_other)
