@@ -55,6 +55,14 @@ def test_a_crossing_in_the_zone_does_not_double_a_vessel():
     assert (found.arteries_used, found.veins_used) == (4, 4)
 
 
+def test_a_stretch_fused_with_a_neighbour_does_not_count_at_its_full_width():
+    arteries = spokes(ARTERIES[:4], 0)
+    fused = (ray(0, 0.95), ray(0, 1.55), 2 * ARTERIES[0])
+    found = rf.measure(**drawn_eye([*arteries, fused], spokes(VEINS[:4], 26)))
+    capped = [1.3 * ARTERIES[0], *ARTERIES[1:4]]
+    assert found.crae_px == pytest.approx(knudtson(capped, 0.88), rel=0.03)
+
+
 def test_what_cannot_be_measured_is_nan_with_a_reason(eye):
     columns = np.arange(1200)
     for change, reason in [

@@ -17,8 +17,8 @@ from retina_filters.measurement.statistics import mean_by_group
 from retina_filters.measurement.summaries import calibre, tortuosity_and_curvature
 from retina_filters.photograph.extent import extent_of
 
-MIN_TRUNKS = 3
-MIN_ZONE_IN_VIEW = 0.5
+MIN_TRUNKS = 4
+MIN_ZONE_IN_VIEW = 0.65
 MIN_CLASSED_SHARE = 0.25  # of a segment's points; a short one lies mostly in its crossings
 NO_CLASSES, NO_DISC = "no arteries and veins were given", "the optic disc is not in view"
 

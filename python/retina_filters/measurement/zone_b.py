@@ -17,9 +17,12 @@ from retina_filters.measurement.statistics import group_ends, interquartile_mean
 
 INNER, OUTER = 1.0, 1.5  # half a diameter to one diameter from the disc's margin
 GATE = 1.1  # a vessel that forks before this radius crosses the zone as its two branches
-MIN_SPAN = 0.2
+MIN_SPAN = 0.1
 MIN_POINTS = 2
 MIN_BRANCH_RATIO = 0.5  # of the trunk's width; a thinner twig does not end the trunk
+# An artery and a vein that run side by side are one wide vessel in a mask. So a trunk may be only
+# this much wider than its vessel is between these radii, which still allows for a fork.
+MAX_SWELLING, COURSE_RADII = 1.3, (0.7, 2.5)
 WIDEST = 6
 ARTERY_BRANCHING, VEIN_BRANCHING = 0.88, 0.95
 RING_SAMPLES = 72
@@ -55,13 +58,17 @@ def widest_trunks(graph: VesselGraph, of_class: Array, disc: Circle) -> list[Tru
     chosen = np.flatnonzero(of_class[points["segment"]] & (radii >= INNER) & (radii <= OUTER))
     breaks = (np.diff(chosen) > 1) | (np.diff(points["vessel"][chosen]) != 0)
     forks = _Forks(graph, of_class)
+    is_near = of_class[points["segment"]] & (radii > COURSE_RADII[0]) & (radii < COURSE_RADII[1])
+    near = points[is_near & np.isfinite(points["width_px"])]
     trunks = []
     for course in np.split(chosen, np.flatnonzero(breaks) + 1) if len(chosen) else ():
         outward = course if radii[course[0]] <= radii[course[-1]] else course[::-1]
         stretch = _trunk_of(outward, radii, forks)
         widths = points["width_px"][stretch]
         if np.count_nonzero(np.isfinite(widths)) >= MIN_POINTS:
-            trunks.append(Trunk(interquartile_mean(widths, np.ones(len(widths))), stretch))
+            usual = np.median(near["width_px"][near["vessel"] == points["vessel"][stretch[0]]])
+            width = min(interquartile_mean(widths, np.ones(len(widths))), MAX_SWELLING * usual)
+            trunks.append(Trunk(float(width), stretch))
     return sorted(trunks, key=lambda trunk: -trunk.width)[:WIDEST]
 
 
