@@ -10,15 +10,6 @@ import retina_filters as rf
 from retina_filters.datasets import load_dataset
 
 SETS = ("STARE", "CHASE_DB1", "HRF")
-MEASURES = (
-    "density",
-    "length_density_per_px",
-    "fractal_dimension",
-    "calibre_px",
-    "tortuosity",
-    "curvature_per_px",
-    "junctions",
-)
 METHODS = {
     "unet": "unet",
     "kmeans": "kmeans",
@@ -34,18 +25,6 @@ METHODS = {
 
 def row(*cells):
     print("|", " | ".join(cells), "|", flush=True)
-
-
-def icc(pairs):
-    """ICC(2,1): two-way, single measures, absolute agreement."""
-    count, mean = len(pairs), pairs.mean()
-    between_images = 2 * pairs.mean(axis=1).var(ddof=1)
-    between_sources = count * pairs.mean(axis=0).var(ddof=1)
-    residuals = pairs - pairs.mean(axis=1, keepdims=True) - pairs.mean(axis=0) + mean
-    error = (residuals**2).sum() / (count - 1)
-    return (between_images - error) / (
-        between_images + error + 2 * (between_sources - error) / count
-    )
 
 
 def methods():
@@ -76,30 +55,6 @@ def trees():
             means.append((2 * precision * recall / (precision + recall), pieces))
         cl_dice, pieces = np.mean(means, axis=0)
         row(name, f"{pool.pooled.f1:.4f}", f"{cl_dice:.4f}", f"{pieces:.1f}")
-
-
-def agreement():
-    """Bias / ICC of measurements from our masks against those from the labels."""
-    columns = []
-    for name in SETS:
-        cases = (one.read() for one in load_dataset(name, split="test"))
-        columns.append(
-            [
-                [rf.measure(mask, fov=fov) for mask in (rf.segment(img).mask, label)]
-                for img, label, fov in cases
-            ]
-        )
-    for name in MEASURES:
-        tables = (
-            np.array([[getattr(one, name) for one in pair] for pair in some]) for some in columns
-        )
-        row(
-            name,
-            *(
-                f"{pairs[:, 0].mean() / pairs[:, 1].mean() - 1:+.1%} / {icc(pairs):.2f}"
-                for pairs in tables
-            ),
-        )
 
 
 def padded(img, _):
@@ -183,5 +138,5 @@ def drift():
 
 
 if __name__ == "__main__":
-    tables = methods, trees, agreement, stability, drift
+    tables = methods, trees, stability, drift
     {table.__name__: table for table in tables}[sys.argv[1]]()

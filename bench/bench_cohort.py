@@ -17,6 +17,7 @@ from retina_filters.datasets.load import find_samples
 from retina_filters.files.write import write_image
 from workloads import CORES, photograph
 
+OUTPUTS = (".mask.png", ".av.png", ".disc.png", ".overlay.jpg")
 needs_hrf = pytest.mark.skipif("RETINA_FILTERS_DATA" not in os.environ, reason="needs HRF")
 
 
@@ -35,9 +36,10 @@ def bench_pillow_decoding_alone(measure):
 
 
 @needs_hrf
-def bench_segment_command(benchmark, tmp_path):
+@pytest.mark.parametrize("options", [(), ("--vessels-only",)], ids=["anatomy", "vessels"])
+def bench_segment_command(benchmark, tmp_path, options):
     benchmark.group = "45 HRF files"
-    arguments = ("segment", find_samples("HRF")[0].image.parent, "-o", tmp_path)
+    arguments = ("segment", find_samples("HRF")[0].image.parent, "-o", tmp_path, *options)
     report = benchmark.pedantic(subprocess.check_output, ([sys.executable, __file__, *arguments],))
     print(f"its largest process peaked at {int(report) / 1000:.0f} MB")
 
@@ -51,7 +53,7 @@ def bench_resuming_50000(measure, tmp_path):
     with (out / "journal.jsonl").open("a") as journal:
         for index in range(49_999):
             name = f"{index // 1000}/{index}.jpg"
-            for folder, suffix in ((inputs, ""), (out, ".mask.png"), (out, ".overlay.jpg")):
+            for folder, suffix in ((inputs, ""), *((out, one) for one in OUTPUTS)):
                 Path(folder, name).parent.mkdir(exist_ok=True)
                 os.link(folder / f"eye.jpg{suffix}", folder / f"{name}{suffix}")
             print(

@@ -1,4 +1,5 @@
 import csv
+import dataclasses
 from dataclasses import replace
 
 import numpy as np
@@ -55,7 +56,9 @@ def assert_agrees_with_keras(model, recipe, img):
     network.set_weights(keras_weights(model))
     inputs = model.preparation.prepare(as_photograph(img), rf.detect_fov(img).mask, 1).inputs
     expected = sigmoid(logits(network, inputs, model.stride))[..., 0]
-    np.testing.assert_allclose(model_probabilities(model, inputs, 1), expected, atol=1e-4)
+    in_float = dataclasses.replace(model, quantised=None)
+    np.testing.assert_allclose(model_probabilities(in_float, inputs, 1), expected, atol=1e-4)
+    assert np.abs(model_probabilities(model, inputs, 1) - expected).mean() < 0.01
 
 
 def test_a_tiny_model_learns_exports_and_segments(own_set, tmp_path, photo):

@@ -30,6 +30,7 @@ from retina_filters.measurement.columns import (
     SIDE,
     TRAIT_COLUMNS,
     landmark_values,
+    polarity_value,
     values_of,
 )
 from retina_filters.measurement.drawing import Anatomy, draw_anatomy
@@ -118,10 +119,10 @@ def rating(subject: Subject) -> Product:
         values = {"status": "ok", "flags": "no_photograph", "width_px": width, "height_px": height}
         return Product("ok", values)
     if subject.job.command == "enhance":
-        rated = assess(subject.photo, subject.fov, None, subject.threads)
+        rated, values = assess(subject.photo, subject.fov, None, subject.threads), {}
     else:
-        rated = subject.found.quality
-    values = describe(rated, rated.flags, (height, width))
+        rated, values = subject.found.quality, polarity_value(subject.found.bright_vessels)
+    values |= describe(rated, rated.flags, (height, width))
     tags = {PIXEL_SIZE.name: subject.picture.pixel_size_um, SIDE.name: subject.picture.side}
     return Product(str(values["status"]), values | {name: tag for name, tag in tags.items() if tag})
 

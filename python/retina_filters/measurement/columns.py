@@ -20,7 +20,8 @@ SIZE_COLUMNS = (
     Column("height_px", "px", "The picture's height"),
 )
 QUALITY_COLUMNS = columns_of(Quality)
-MASK_COLUMNS = (Column("mask_source", "", "`model`, `edited` or `given`"),)
+POLARITY = Column("polarity", "", "The vessels are `dark`, or `bright` as in an angiogram")
+MASK_COLUMNS = (Column("mask_source", "", "`model`, `edited` or `given`"), POLARITY)
 SIDE = Column("side", "", "The eye: `left` or `right`")
 PIXEL_SIZE = Column("pixel_size_um", "µm", "The side of a pixel on the retina")
 FOVEA_COLUMNS = (
@@ -39,6 +40,10 @@ ANATOMY_COLUMNS = tuple(one for one in _OF_ANATOMY if one not in METRIC_ANATOMY_
 def values_of(result: object, columns: Iterable[Column]) -> dict[str, Any]:
     """With None for each value where there is no result."""
     return {one.name: None if result is None else getattr(result, one.name) for one in columns}
+
+
+def polarity_value(bright_vessels: bool) -> dict[str, Any]:
+    return {POLARITY.name: "bright" if bright_vessels else "dark"}
 
 
 def landmark_values(found: Landmarks) -> dict[str, Any]:

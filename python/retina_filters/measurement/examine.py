@@ -20,6 +20,7 @@ from retina_filters.measurement.columns import (
     QUALITY_COLUMNS,
     TRAIT_COLUMNS,
     landmark_values,
+    polarity_value,
     values_of,
 )
 from retina_filters.measurement.drawing import Anatomy, draw_anatomy
@@ -73,6 +74,7 @@ class Eye:
         found = self.segmentation
         row = describe(found.quality, found.flags, found.mask.shape)
         row["mask_source"] = self.mask_source
+        row |= polarity_value(found.bright_vessels)
         row |= values_of(self.measurements, TRAIT_COLUMNS + ANATOMY_COLUMNS)
         row |= landmark_values(self.landmarks)
         if self.pixel_size_um is not None:
