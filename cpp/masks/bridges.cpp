@@ -7,6 +7,7 @@
 
 #include "base/disjoint_sets.hpp"
 #include "masks/components.hpp"
+#include "simd/dispatch.hpp"
 
 namespace rf {
 namespace {
@@ -55,8 +56,7 @@ class Territories {
         threshold_(threshold),
         faintest_(faintest),
         max_cost_(max_cost),
-        number_(probability.height, probability.width),
-        cheapest_offer_(probability.height, probability.width) {}
+        number_(probability.height, probability.width) {}
 
   void grow_from(const Runs& runs, const Labels& pieces) {
     const int largest = largest_piece(runs, pieces);
@@ -71,7 +71,7 @@ class Territories {
     while (!offers_.empty()) {
       const Reached pixel = offers_.top();
       offers_.pop();
-      if (number_(pixel.y, pixel.x)) continue;
+      if (number_(pixel.y, pixel.x) > 0) continue;
       claim(pixel);
       spread_from(pixel);
     }
@@ -97,9 +97,10 @@ class Territories {
         }
       } else if (value > faintest_ && value <= threshold_) {
         const double cost = pixel.cost - step * std::log(double{value});
-        double& cheapest = cheapest_offer_(y, x);
-        if (cost <= max_cost_ && (cheapest == 0 || cost < cheapest)) {
-          cheapest = cost;
+        int& offer = number_(y, x);
+        if (cost <= max_cost_ && (offer == 0 || cost < offered_costs_[-offer - 1])) {
+          offered_costs_.push_back(cost);
+          offer = -int(offered_costs_.size());
           offers_.push({cost, y, x, pixel.piece, index});
         }
       }
@@ -109,8 +110,9 @@ class Territories {
   View<const float> probability_;
   float threshold_, faintest_;
   double max_cost_;
-  Plane<int> number_;             // one more than the pixel's index in `reached`; 0 until then
-  Plane<double> cheapest_offer_;  // 0 until there is one
+  // Counts from 1 in `reached`. Until then it counts from -1 in `offered_costs_`, or is 0.
+  Plane<int> number_;
+  std::vector<double> offered_costs_;
   std::priority_queue<Reached, std::vector<Reached>, std::greater<>> offers_;
 };
 
@@ -118,8 +120,7 @@ class Territories {
 
 void find_bridges(View<const float> probability, float threshold, float faintest, double max_cost,
                   View<std::uint8_t> out) {
-  std::transform(probability.data, probability.data + probability.size(), out.data,
-                 [&](float value) { return value > threshold; });
+  simd_target().above_row(probability.data, threshold, probability.size(), out.data);
   const Runs runs = runs_of(out);
   const Labels pieces = label(runs, Connectivity::kEight);
   Territories territories(probability, threshold, faintest, max_cost);

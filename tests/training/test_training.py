@@ -1,5 +1,4 @@
 import csv
-import dataclasses
 from dataclasses import replace
 
 import numpy as np
@@ -56,7 +55,7 @@ def assert_agrees_with_keras(model, recipe, img):
     network.set_weights(keras_weights(model))
     inputs = model.preparation.prepare(as_photograph(img), rf.detect_fov(img).mask, 1).inputs
     expected = sigmoid(logits(network, inputs, model.stride))[..., 0]
-    in_float = dataclasses.replace(model, quantised=None)
+    in_float = replace(model, quantised=None)
     np.testing.assert_allclose(model_probabilities(in_float, inputs, 1), expected, atol=1e-4)
     assert np.abs(model_probabilities(model, inputs, 1) - expected).mean() < 0.01
 

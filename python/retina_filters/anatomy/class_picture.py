@@ -3,21 +3,19 @@
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retina_filters.anatomy.arteries import VesselClasses
 from retina_filters.base.arrays import Mask
+from retina_filters.files.flat_png import encode_flat_png
 from retina_filters.files.masks import read_same_size, read_vessel_mask
 from retina_filters.files.read import read_image
 
 PURE = 0.5  # in a pure colour, the other two have less than this share of it
 
 
-def class_picture(vessels: Mask, classes: VesselClasses | None) -> NDArray[np.uint8]:
+def encode_class_picture(vessels: Mask, classes: VesselClasses | None) -> bytes:
     artery, vein = (classes.artery, classes.vein) if classes else (np.zeros_like(vessels),) * 2
-    picture = np.dstack([artery, vessels & ~(artery | vein), vein]).view(np.uint8)
-    picture *= np.uint8(255)
-    return picture
+    return encode_flat_png(artery, vessels > (artery | vein), vein)
 
 
 def read_class_picture(path: Path, shape: tuple[int, ...]) -> tuple[VesselClasses, Mask]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from retina_filters.anatomy.arteries import VesselClasses
-from retina_filters.anatomy.class_picture import class_picture, read_class_picture
+from retina_filters.anatomy.class_picture import encode_class_picture, read_class_picture
 from retina_filters.cohort.content import mask_digest
 from retina_filters.cohort.entry import (
     EDITABLE,
@@ -147,8 +147,8 @@ def classes(subject: Subject) -> Product:
         found, vessels = subject.predicted_classes, subject.found.mask
     subject.classes = found
     values = {NO_CLASSES_BECAUSE: found} if isinstance(found, str) else {}
-    picture = class_picture(vessels, None if isinstance(found, str) else found)
-    return Product(values=values, file=encode_image(picture, ".png"))
+    picture = encode_class_picture(vessels, None if isinstance(found, str) else found)
+    return Product(values=values, file=picture)
 
 
 def measurements(subject: Subject) -> Product:

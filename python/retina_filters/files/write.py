@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from retina_filters.base.arrays import Array
+from retina_filters.files.flat_png import encode_flat_png
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -58,6 +59,8 @@ def write_image(path: Path, pixels: Array) -> None:
 
 def encode_image(pixels: Array, suffix: str) -> bytes:
     """A mask, a 0-1 plane or an 8-bit RGB picture, in the format that the suffix names."""
+    if pixels.dtype == np.bool_ and suffix == ".png":
+        return encode_flat_png(pixels)
     import cv2
 
     options = [cv2.IMWRITE_JPEG_QUALITY, 88] if suffix == ".jpg" else []

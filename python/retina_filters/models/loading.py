@@ -53,11 +53,20 @@ def load_for_task(task: str, model: ModelLike | None) -> tuple[NetworkModel, str
 
 def _load_with_hash(path: Path) -> tuple[Model, str]:
     """A model, and the SHA-256 of the very bytes that it came from."""
+    return _load_shipped(path) if path.parent == Path(__file__).parent else _load_users(path)
+
+
+@functools.cache
+def _load_shipped(path: Path) -> tuple[Model, str]:
+    return _parse(path.read_bytes(), is_shipped=True)
+
+
+def _load_users(path: Path) -> tuple[Model, str]:
     if path.stat().st_size > MAX_UNPACKED_BYTES:
         raise ValueError(f"cannot use {path}: it is larger than 1 GiB")
     data = path.read_bytes()
     try:
-        return _parse(data, is_shipped=path.parent == Path(__file__).parent)
+        return _parse(data, is_shipped=False)
     except MemoryError:
         raise
     except Exception as error:  # ZIP, its codecs and JSON each have exceptions of their own

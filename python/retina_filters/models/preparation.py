@@ -137,10 +137,13 @@ class FieldPreparation(ABC):
         trusted = erode(mask, self.rim)
         equalised = equalise(photo, trusted, self.enhanced_grey, threads)
         enhanced = filter_equalised(equalised, trusted, planned(bank_for(self.sizes)), 0, threads)
-        planes = [np.multiply(enhanced, 4, out=enhanced), *self._contrast(photo, trusted, threads)]
+        planes = np.empty((self.channels, *mask.shape), np.float32)
+        np.multiply(enhanced, 4, out=planes[0])
+        planes[1 : 1 + self.contrast_planes] = self._contrast(photo, trusted, threads)
         if self.coarseness_input:
-            planes.append(trusted * np.float32(2 * np.log(max(1, enlarged / COARSE_FROM))))
-        return np.moveaxis(np.stack(planes), 0, -1)
+            coarseness = np.float32(2 * np.log(max(1, enlarged / COARSE_FROM)))
+            np.multiply(trusted, coarseness, out=planes[-1])
+        return np.moveaxis(planes, 0, -1)
 
     @abstractmethod
     def _contrast(self, photo: Photograph, trusted: Mask, threads: int) -> FloatImage: ...
