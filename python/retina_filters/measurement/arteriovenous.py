@@ -17,7 +17,6 @@ from retina_filters.measurement.statistics import mean_by_group
 from retina_filters.measurement.summaries import calibre, tortuosity_and_curvature
 from retina_filters.photograph.extent import extent_of
 
-MIN_TRUNKS = 4
 MIN_ZONE_IN_VIEW = 0.65
 MIN_CLASSED_SHARE = 0.25  # of a segment's points; a short one lies mostly in its crossings
 NO_CLASSES, NO_DISC = "no arteries and veins were given", "the optic disc is not in view"
@@ -110,14 +109,13 @@ def arteriovenous_traits(
         values[f"{kind}_tortuosity"], _ = tortuosity_and_curvature(points, half)
         if circle is None or in_view < MIN_ZONE_IN_VIEW:
             continue
-        trunks = zone_b.widest_trunks(graph, of_class, circle)
-        values[f"{plural}_used"] = len(trunks)
-        if len(trunks) < MIN_TRUNKS:
-            reasons.append(f"only {len(trunks)} {plural} could be measured in zone B")
-            continue
-        values[f"{equivalent}_px"] = zone_b.knudtson([trunk.width for trunk in trunks], branching)
-        values[f"{equivalent}_dd"] = values[f"{equivalent}_px"] / disc_diameter
-        used += [trunk.points for trunk in trunks]
+        found = zone_b.equivalent(graph, of_class, circle, branching)
+        if math.isnan(found.width):
+            reasons.append(f"only {found.vessels} {plural} could be measured in zone B")
+        values[f"{plural}_used"] = found.vessels
+        values[f"{equivalent}_px"] = found.width
+        values[f"{equivalent}_dd"] = found.width / disc_diameter
+        used.append(found.points)
     values["avr"] = values.get("crae_px", math.nan) / values.get("crve_px", math.nan)
     return values | {"anatomy_reason": "; ".join(reasons), "zone_b_points": np.concatenate(used)}
 

@@ -5,7 +5,7 @@ Radii are in disc diameters from the disc's centre.
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,21 +16,31 @@ from retina_filters.measurement.graph import NO_JUNCTION, VesselGraph
 from retina_filters.measurement.statistics import group_ends, interquartile_mean
 
 INNER, OUTER = 1.0, 1.5  # half a diameter to one diameter from the disc's margin
-GATE = 1.1  # a vessel that forks before this radius crosses the zone as its two branches
-MIN_SPAN = 0.1
-MIN_POINTS = 2
+# On a single circle, a fork or a gap that moves by a pixel would change which vessels count.
+CIRCLES = np.linspace(INNER, OUTER, 11)
+COURSE_RADII = 0.7, 2.5
+MIN_COURSE_POINTS, MIN_STRETCH_POINTS = 6, 3  # that have a width
+# An artery and a vein that run side by side are one wide vessel in a mask. So a stretch may be only
+# this much wider than its whole course, which still allows for a fork.
+MAX_SWELLING = 1.3
 MIN_BRANCH_RATIO = 0.5  # of the trunk's width; a thinner twig does not end the trunk
-# An artery and a vein that run side by side are one wide vessel in a mask. So a trunk may be only
-# this much wider than its vessel is between these radii, which still allows for a fork.
-MAX_SWELLING, COURSE_RADII = 1.3, (0.7, 2.5)
-WIDEST = 6
+FEWEST, WIDEST = 4, 6
 ARTERY_BRANCHING, VEIN_BRANCHING = 0.88, 0.95
 RING_SAMPLES = 72
 
 
-class Trunk(NamedTuple):
+class Stretch(NamedTuple):
+    """A vessel's part in the zone, between two major forks."""
+
     width: float
+    circles: Array  # those that it crosses, as indices in CIRCLES
     points: Array  # indices in the graph's points
+
+
+class Equivalent(NamedTuple):
+    width: float  # NaN with too few vessels
+    vessels: int  # on most circles
+    points: Array
 
 
 def knudtson(widths: Sequence[float], branching: float) -> float:
@@ -51,64 +61,63 @@ def share_in_view(disc: Circle, field: Mask) -> float:
     return float(np.count_nonzero(field[rows[in_frame], columns[in_frame]]) / ring.size)
 
 
-def widest_trunks(graph: VesselGraph, of_class: Array, disc: Circle) -> list[Trunk]:
-    """Up to six, widest first. `of_class` says for each segment whether it is of the class."""
+def equivalent(graph: VesselGraph, of_class: Array, disc: Circle, branching: float) -> Equivalent:
+    """The mean over the circles. `of_class` says for each segment whether it is of the class."""
+    stretches = sorted(_stretches(graph, of_class, disc), key=lambda one: -one.width)
+    widest = [
+        [one for one in stretches if circle in one.circles][:WIDEST]
+        for circle in range(len(CIRCLES))
+    ]
+    vessels = int(np.median([len(found) for found in widest]))
+    if vessels < FEWEST:
+        return Equivalent(math.nan, vessels, np.empty(0, np.intp))
+    counted = [found for found in widest if len(found) >= FEWEST]
+    widths = [knudtson([one.width for one in found], branching) for found in counted]
+    points = np.unique(np.concatenate([one.points for found in counted for one in found]))
+    return Equivalent(float(np.mean(widths)), vessels, points)
+
+
+def _stretches(graph: VesselGraph, of_class: Array, disc: Circle) -> Iterator[Stretch]:
     points = graph.points
     radii = np.hypot(points["row"] - disc.row, points["column"] - disc.column) / disc.diameter
-    chosen = np.flatnonzero(of_class[points["segment"]] & (radii >= INNER) & (radii <= OUTER))
-    breaks = (np.diff(chosen) > 1) | (np.diff(points["vessel"][chosen]) != 0)
-    forks = _Forks(graph, of_class)
-    is_near = of_class[points["segment"]] & (radii > COURSE_RADII[0]) & (radii < COURSE_RADII[1])
-    near = points[is_near & np.isfinite(points["width_px"])]
-    trunks = []
-    for course in np.split(chosen, np.flatnonzero(breaks) + 1) if len(chosen) else ():
-        outward = course if radii[course[0]] <= radii[course[-1]] else course[::-1]
-        stretch = _trunk_of(outward, radii, forks)
-        widths = points["width_px"][stretch]
-        if np.count_nonzero(np.isfinite(widths)) >= MIN_POINTS:
-            usual = np.median(near["width_px"][near["vessel"] == points["vessel"][stretch[0]]])
-            width = min(interquartile_mean(widths, np.ones(len(widths))), MAX_SWELLING * usual)
-            trunks.append(Trunk(float(width), stretch))
-    return sorted(trunks, key=lambda trunk: -trunk.width)[:WIDEST]
+    is_near = of_class[points["segment"]] & (radii >= COURSE_RADII[0]) & (radii <= COURSE_RADII[1])
+    near = np.flatnonzero(is_near)
+    breaks = (np.diff(near) > 1) | (np.diff(points["vessel"][near]) != 0)
+    at_fork = _at_major_fork(graph, of_class)
+    for course in np.split(near, np.flatnonzero(breaks) + 1):
+        along, widths = radii[course], points["width_px"][course]
+        has_width = np.isfinite(widths)
+        if np.count_nonzero(has_width) < MIN_COURSE_POINTS or along.min() > OUTER:
+            continue
+        usual = float(np.median(widths[has_width]))
+        circles = np.flatnonzero((along.min() <= CIRCLES) & (along.max() >= CIRCLES))
+        parts = np.cumsum(at_fork[course])
+        crossing_parts = parts[abs(along - CIRCLES[circles, None]).argmin(axis=1)]
+        for part in np.unique(crossing_parts):
+            own = (parts == part) & (along >= INNER) & (along <= OUTER)
+            measured, width = widths[own & has_width], usual
+            if len(measured) >= MIN_STRETCH_POINTS:
+                width = interquartile_mean(measured, np.ones(len(measured)))
+            yield Stretch(
+                min(width, MAX_SWELLING * usual), circles[crossing_parts == part], course[own]
+            )
 
 
-class _Forks:
-    """The junctions at which three segments of the class meet."""
-
-    def __init__(self, graph: VesselGraph, of_class: Array) -> None:
-        segments = graph.segments
-        self._junction_at = np.full(len(graph.points), NO_JUNCTION)
-        calibres = defaultdict(list)
-        for end, at in zip(
-            ("start_junction", "end_junction"), group_ends(graph.points["segment"]), strict=True
-        ):
-            self._junction_at[at] = segments[end]
-            for junction, calibre in segments[[end, "calibre_px"]][of_class].tolist():
-                calibres[junction].append(0 if math.isnan(calibre) else calibre)
-        calibres.pop(NO_JUNCTION, None)
-        meetings = {junction: sorted(found, reverse=True) for junction, found in calibres.items()}
-        self._all = [junction for junction, found in meetings.items() if len(found) == 3]
-        self._major = [
-            one for one in self._all if meetings[one][2] >= MIN_BRANCH_RATIO * meetings[one][0]
-        ]
-
-    def is_at(self, point: int) -> bool:
-        return self._junction_at[point] in self._all
-
-    def are_major(self, points: Array) -> Mask:
-        return np.isin(self._junction_at[points], self._major)
-
-
-def _trunk_of(outward: Array, radii: Array, forks: _Forks) -> Array:
-    """The part of a course through the zone that lies before its first fork.
-
-    It is empty for a branch whose trunk is counted, and for a course that only grazes the zone.
-    """
-    is_branch = radii[outward[0]] > GATE and forks.is_at(outward[0])
-    at_fork = forks.are_major(outward)
-    ends = np.flatnonzero(at_fork & (radii[outward] > GATE))
-    reaches_fork = len(ends) > 0 and radii[outward[0]] <= GATE
-    if is_branch or not (reaches_fork or np.ptp(radii[outward]) >= MIN_SPAN):
-        return outward[:0]
-    first = np.flatnonzero(at_fork & (radii[outward] <= GATE)).max(initial=0)
-    return outward[first : ends[0] if len(ends) else None]
+def _at_major_fork(graph: VesselGraph, of_class: Array) -> Mask:
+    """The points at which three segments of the class meet, none of them a twig."""
+    segments = graph.segments
+    junction_at = np.full(len(graph.points), NO_JUNCTION)
+    calibres = defaultdict(list)
+    for end, at in zip(
+        ("start_junction", "end_junction"), group_ends(graph.points["segment"]), strict=True
+    ):
+        junction_at[at] = segments[end]
+        for junction, calibre in segments[[end, "calibre_px"]][of_class].tolist():
+            calibres[junction].append(0 if math.isnan(calibre) else calibre)
+    calibres.pop(NO_JUNCTION, None)
+    major = [
+        junction
+        for junction, found in calibres.items()
+        if len(found) == 3 and min(found) >= MIN_BRANCH_RATIO * max(found)
+    ]
+    return np.isin(junction_at, major)
