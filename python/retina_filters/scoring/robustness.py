@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from retina_filters.base.arrays import Array, Mask
 from retina_filters.base.checks import check_int
@@ -82,7 +82,8 @@ def robustness(
 
 def reflex_centres(green: Array, label: Mask, core: Mask, radius: int) -> Mask:
     """The points of the thick vessels' centre lines that lie on a reflex."""
-    from scipy.ndimage import gaussian_filter, map_coordinates
+    import cv2
+    from scipy.ndimage import map_coordinates
     from scipy.spatial import KDTree
 
     centres = np.zeros_like(label)
@@ -90,24 +91,25 @@ def reflex_centres(green: Array, label: Mask, core: Mask, radius: int) -> Mask:
     if len(points) == 0:
         return centres
 
-    def sample(plane: Array, rays: NDArray[np.float64], steps: Array, order: int) -> Array:
-        """Values at (point, step) along one ray from each point."""
-        at = points.T[:, :, None] + rays.T[:, :, None] * steps
-        return np.asarray(map_coordinates(plane, at, order=order))
-
     # The way across a vessel is the direction in which its label ends soonest.
     angles = np.arange(8) * np.pi / 8
     ways = np.column_stack([np.sin(angles), np.cos(angles)])
     outward = np.arange(1, 4 * radius + 1)
-    widths = 1 + np.array(
-        [
-            sum(sample(label, way[None], side * outward, 0).cumprod(1).sum(1) for side in (1, -1))
-            for way in ways
-        ]
-    )
+    padded = np.pad(label, len(outward))
+    starts = np.ravel_multi_index((points + len(outward)).T, padded.shape)
+
+    def reach(way: Array) -> Array:
+        steps = np.floor(np.outer(outward, way) + 0.5).astype(int) @ (padded.shape[1], 1)
+        return np.asarray(np.logical_and.accumulate(padded.take(steps[:, None] + starts)).sum(0))
+
+    widths = 1 + np.array([reach(way) + reach(-way) for way in ways])
     rays = ways[widths.argmin(axis=0)] * widths.min(axis=0)[:, None] / 2
-    smooth = gaussian_filter(green, radius / 4, output=np.float32)
-    profile = sample(smooth, rays, np.linspace(-1, 1, 17), 1)
+    side = 2 * radius + 1
+    smooth = cv2.GaussianBlur(
+        green.astype(np.float32), (side, side), radius / 4, borderType=cv2.BORDER_REFLECT
+    )
+    across = points.T[:, :, None] + rays.T[:, :, None] * np.linspace(-1, 1, 17)
+    profile = map_coordinates(smooth, across, order=1)
     sides = np.maximum(profile[:, :7].min(axis=1), profile[:, 10:].min(axis=1))
     is_bright = profile[:, 7:10].max(axis=1) > (1 + REFLEX_CONTRAST) * sides
 
