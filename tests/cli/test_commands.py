@@ -66,6 +66,14 @@ def test_demo(cli, tmp_path):
     assert rf.read_mask(tmp_path / "retina.jpg.mask.png").any()
 
 
+def test_segment_takes_a_threshold(cli, cohort, tmp_path, photo):
+    arguments = "segment", cohort / "a/1.png", "-o", tmp_path / "out"
+    assert cli(*arguments, "--threshold", "0.8").exit_code == 0
+    mask = rf.read_mask(tmp_path / "out/1.png.mask.png")
+    assert np.array_equal(mask, rf.segment(photo, threshold=0.8).mask)
+    assert "threshold" in cli(*arguments).output  # a folder never mixes two
+
+
 def test_segment_writes_masks_and_overlays(cli, cohort, tmp_path, photo):
     assert cli("segment", cohort / "a/1.png", "-o", tmp_path / "out").exit_code == 0
     outputs = ["av.png", "disc.png", "mask.png", "overlay.jpg"]

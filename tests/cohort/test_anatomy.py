@@ -30,6 +30,13 @@ def swap_classes(source, target):
     write_image(Path(target), rf.read_image(source)[..., ::-1].copy())
 
 
+def test_an_angiograms_polarity_is_recorded(run, photo):
+    assert run()["polarity"] == "dark"
+    write_image(Path("in/a.png"), (255 - photo[..., 1]) * rf.detect_fov(photo).mask)
+    row = run()
+    assert (row["polarity"], "angiogram" in row["anatomy_reason"]) == ("bright", True)
+
+
 def test_the_pictures_hold_what_examine_finds(run, photo):
     row, found = run(), rf.examine(photo, threads=1)
     picture = rf.read_image("out/a.png.av.png")

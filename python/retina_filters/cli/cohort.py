@@ -16,6 +16,7 @@ from retina_filters.cli.options import (
     Output,
     Threads,
     choose_method,
+    parse_threshold,
 )
 from retina_filters.cli.progress import ProgressBar
 from retina_filters.cohort.api import run_cohort
@@ -85,6 +86,9 @@ def segment_command(
     output: Output,
     method: Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")] = "unet",
     model: ModelFile = None,
+    threshold: Annotated[
+        str | None, typer.Option(help="For the network: a number, or otsu. By default its own.")
+    ] = None,
     clusters: Clusters = None,
     enhancement: Enhancement = None,
     bright_vessels: BrightVessels = False,
@@ -105,7 +109,12 @@ def segment_command(
     """Find each photograph's vessels and anatomy, and write OUTPUT/results.csv. Rerun to resume."""
     with usage_errors():
         segmenter = choose_method(
-            method, model, clusters=clusters, enhancement=enhancement, bright_vessels=bright_vessels
+            method,
+            model,
+            clusters=clusters,
+            enhancement=enhancement,
+            bright_vessels=bright_vessels,
+            threshold=parse_threshold(threshold),
         )
     _run(
         inputs,

@@ -19,6 +19,7 @@ from retina_filters.cli.options import (
     Task,
     Threads,
     choose_method,
+    parse_threshold,
 )
 from retina_filters.cli.progress import ProgressBar
 from retina_filters.datasets.anatomy import LABEL_READERS, find_anatomy_samples
@@ -96,7 +97,7 @@ def evaluate_command(
     """Score one of our methods, or another tool's outputs, against labels."""
     with usage_errors():
         check_choice("--fov", fov, REGIONS)
-        cut = _parse_threshold(threshold)
+        cut = parse_threshold(threshold)
         if check_choice("--task", task, TASK_OUTPUTS) != VESSEL_TASK:
             for_vessels = (
                 images,
@@ -231,12 +232,3 @@ def _tell_of(saved: SavedPredictions) -> None:
         typer.echo(f"{len(saved.missing)} missing, with no prediction, and not scored: {names}")
     if saved.resized:
         typer.echo(f"Resized {len(saved.resized)} prediction(s) to the size of their photographs")
-
-
-def _parse_threshold(text: str | None) -> float | str | None:
-    if text is None or text.lower() == "otsu":
-        return text and "otsu"
-    try:
-        return float(text)
-    except ValueError:
-        raise ValueError(f"--threshold must be a number such as 0.5, or otsu; got {text}") from None

@@ -46,3 +46,12 @@ def choose_method(name: str, model: Path | None, **options: Any) -> Segmenter:
     if foreign := given.keys() - {field.name for field in fields(settings)}:
         raise ValueError(f"--{min(foreign).replace('_', '-')} does not go with --method {name}")
     return bind(replace(settings, **given), model)
+
+
+def parse_threshold(text: str | None) -> float | str | None:
+    if text is None or text.lower() == "otsu":
+        return text and "otsu"
+    try:
+        return float(text)
+    except ValueError:
+        raise ValueError(f"--threshold must be a number such as 0.5, or otsu; got {text}") from None
