@@ -2,12 +2,13 @@
 
 __version__ = "0.3.0"
 
+from retina_filters import datasets as datasets
 from retina_filters.anatomy.landmarks import Landmarks, locate
 from retina_filters.base.build import BuildInfo, build_info
 from retina_filters.base.masks import skeletonize
 from retina_filters.cohort.api import run_cohort
 from retina_filters.cohort.result import CohortResult, Stopped
-from retina_filters.files.masks import read_mask
+from retina_filters.files.masks import read_mask, write_mask
 from retina_filters.files.read import read_image
 from retina_filters.filters.bank import FilterBank, oriented_response
 from retina_filters.filters.clahe import clahe
@@ -83,6 +84,7 @@ __all__ = [
     "skeletonize",
     "top_hat",
     "vessel_response",
+    "write_mask",
 ]
 
 

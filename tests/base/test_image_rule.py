@@ -52,7 +52,6 @@ def test_12_bits_in_16_with_opaque_alpha(photo):
         (np.zeros((2, 9, 9, 3), np.uint8), ValueError, "shape"),
         (np.zeros((9, 9), np.int64), TypeError, "int64"),
         (np.zeros((9, 9), bool), TypeError, "bool"),
-        ("eye.jpg", TypeError, "read_image"),
         (None, TypeError, "NoneType"),
         (np.broadcast_to(0.0, (20000, 20000)), ValueError, "150 megapixels"),
     ],
@@ -60,6 +59,11 @@ def test_12_bits_in_16_with_opaque_alpha(photo):
 def test_bad_arrays_are_refused_by_cause(img, error, cause):
     with pytest.raises(error, match=f"img .*{cause}"):
         rf.enhance(img)
+
+
+def test_a_filter_of_one_channel_takes_no_path():
+    with pytest.raises(TypeError, match=r"gray .*read_image"):
+        rf.frangi("eye.jpg")
 
 
 @pytest.mark.parametrize("top", [True, 1, np.uint8(255), 1.0])

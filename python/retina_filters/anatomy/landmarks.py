@@ -1,19 +1,21 @@
 """The optic disc, the fovea, and which eye a photograph shows."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from retina_filters.anatomy.disc import disc_circle
 from retina_filters.base.arrays import Box, FloatImage, Mask, pixel_grid
-from retina_filters.base.image_rule import Photograph, as_photograph
+from retina_filters.base.image_rule import Photograph
 from retina_filters.base.masks import largest_solid
 from retina_filters.base.resample import resample_plane
 from retina_filters.base.threads import thread_count
 from retina_filters.files.formats.picture import Side
+from retina_filters.files.given import ImageLike, given_photograph
 from retina_filters.models.inference import model_logits, sigmoid
 from retina_filters.models.loading import ModelLike, load_for_task
 from retina_filters.models.network import LANDMARK_TASK, NetworkModel
@@ -59,7 +61,7 @@ NOT_FOUND = Landmarks(None, None, None, None, None)
 
 
 def locate(
-    img: ArrayLike,
+    img: ImageLike,
     *,
     model: ModelLike | None = None,
     fov: FovLike | None = None,
@@ -81,7 +83,7 @@ def locate(
     Landmarks
     """
     network, _ = load_for_task(LANDMARK_TASK, model)
-    photo, threads = as_photograph(img), thread_count(threads)
+    photo, threads = given_photograph(img), thread_count(threads)
     return find_landmarks(network, photo, given_or_detected(fov, photo, threads).mask, threads)
 
 

@@ -1,5 +1,7 @@
 """Primitives on masks. Discs are x² + y² ≤ radius², and components are 8-connected."""
 
+from __future__ import annotations
+
 from numpy.typing import ArrayLike
 
 from retina_filters import _core

@@ -1,7 +1,10 @@
 """The `retina-filters` program."""
 
+from typing import Annotated
+
 import typer
 
+from retina_filters import __version__
 from retina_filters.cli.cohort import (
     enhance_command,
     measure_command,
@@ -19,6 +22,26 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"retina-filters {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _program_options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Show the version and exit."
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
 app.command("demo")(demo_command)
 app.command("enhance")(enhance_command)
 app.command("segment")(segment_command)

@@ -1,5 +1,7 @@
 """`run_cohort`, which the commands call."""
 
+from __future__ import annotations
+
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -42,8 +44,8 @@ def run_cohort(
     bright_vessels: bool = False,
     scheduler: str | None = None,
     threads: int | None = None,
-    progress: Progress = silently,
-    report: Callable[[str], None] = _to_stderr,
+    progress: Progress | None = None,
+    report: Callable[[str], None] | None = None,
 ) -> CohortResult:
     """Bring a result folder up to date with its photographs. Call it again to resume.
 
@@ -78,6 +80,7 @@ def run_cohort(
         Gets an iterator of outcomes and their number, and passes them on.
     report : callable, optional
         Gets each note for the user, such as what was passed over or set aside.
+        By default they go to standard error.
 
     Returns
     -------
@@ -139,8 +142,8 @@ def run_cohort(
         redo_masks=redo_masks,
         scheduler=scheduler,
         cores=core_count(threads),
-        progress=progress,
-        report=report,
+        progress=silently if progress is None else progress,
+        report=_to_stderr if report is None else report,
     )
     given = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
     return run_job(job, given, Path(os.path.abspath(folder)), options)

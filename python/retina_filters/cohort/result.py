@@ -1,5 +1,7 @@
 """How a run ends. Importing the package loads this, and not the engine."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any

@@ -3,6 +3,7 @@
 from retina_filters.datasets.load import load_dataset
 from retina_filters.datasets.sample import DatasetError, Sample
 from retina_filters.datasets.splits import Fold, k_fold, leave_one_out, standard_split
+from retina_filters.photograph.sample import sample_photograph
 
 __all__ = [
     "DatasetError",
@@ -11,6 +12,7 @@ __all__ = [
     "k_fold",
     "leave_one_out",
     "load_dataset",
+    "sample_photograph",
     "standard_split",
 ]
 

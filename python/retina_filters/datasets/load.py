@@ -1,5 +1,7 @@
 """Finds a data set from its name or its path."""
 
+from __future__ import annotations
+
 import os
 from pathlib import Path
 

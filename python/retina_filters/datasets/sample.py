@@ -1,5 +1,7 @@
 """One labelled photograph, and the faults that a set of them can have."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path

@@ -1,5 +1,7 @@
 """Training and test splits. None of them puts one patient on both sides."""
 
+from __future__ import annotations
+
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence

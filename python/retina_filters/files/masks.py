@@ -1,13 +1,18 @@
-"""Files to masks and probability maps."""
+"""Masks and probability maps in files."""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Callable
 from pathlib import Path
 
+from numpy.typing import ArrayLike
+
 from retina_filters.base.arrays import Array, Mask
-from retina_filters.base.image_rule import check_vessel_mask
+from retina_filters.base.image_rule import as_mask, check_vessel_mask
 from retina_filters.base.marks import levels_of, marks_of, marks_or_map_of
 from retina_filters.files.read import decode_file
+from retina_filters.files.write import encode_image, write_atomically
 
 
 def read_mask(path: str | os.PathLike[str]) -> Mask:
@@ -33,6 +38,23 @@ def read_mask(path: str | os.PathLike[str]) -> Mask:
         For a photograph, and for greys that may be classes.
     """
     return _read(path, marks_of)
+
+
+def write_mask(path: str | os.PathLike[str], mask: ArrayLike) -> None:
+    """Save a mask as an 8-bit grey PNG: 255 on the marks, and 0 elsewhere.
+
+    Parameters
+    ----------
+    path : str or path
+        It must end in ".png". Missing folders are made, and a file of that name is replaced.
+    mask : (H, W) mask
+        bool, or 0 and one other value.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"path must be a string or a path; got {type(path).__name__}")
+    if Path(path).suffix.lower() != ".png":
+        raise ValueError(f"path must end in .png; got {path}")
+    write_atomically(Path(path), encode_image(as_mask(mask), ".png"))
 
 
 def read_vessel_mask(path: str | os.PathLike[str]) -> Mask:

@@ -1,5 +1,7 @@
 """Files to arrays. The format is told from the content, never from the name."""
 
+from __future__ import annotations
+
 import importlib
 import io
 import os

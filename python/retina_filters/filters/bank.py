@@ -1,5 +1,7 @@
 """Oriented filter banks, and their response."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -52,7 +54,7 @@ class FilterBank:
         """Whether the response comes from integer sums over regions, the fastest path."""
         return self._planned.is_two_level
 
-    def __reduce__(self) -> tuple[type["FilterBank"], tuple[NDArray[np.float64]]]:
+    def __reduce__(self) -> tuple[type[FilterBank], tuple[NDArray[np.float64]]]:
         return FilterBank, (self._kernels,)
 
     def __repr__(self) -> str:

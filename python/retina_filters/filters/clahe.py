@@ -1,5 +1,7 @@
 """Contrast-limited adaptive histogram equalisation."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 

@@ -1,5 +1,7 @@
 """The modified Dolph-Chebyshev type I matched filter."""
 
+from __future__ import annotations
+
 import math
 
 from numpy.typing import ArrayLike

@@ -1,15 +1,17 @@
 """Vessel enhancement: Dharmawan et al. 2019, equations 1, 11 and 12."""
 
+from __future__ import annotations
+
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from retina_filters import _core
 from retina_filters.base.arrays import FloatImage, Mask
 from retina_filters.base.checks import check_bool, check_choice
 from retina_filters.base.grey import GREEN, LUMA
-from retina_filters.base.image_rule import as_photograph
 from retina_filters.base.masks import clear_outside
 from retina_filters.base.threads import thread_count
+from retina_filters.files.given import ImageLike, given_photograph
 from retina_filters.filters.bank import FilterBank, planned
 from retina_filters.filters.clahe import equalise
 from retina_filters.filters.sizes import PRESETS, bank_for, default_sizes
@@ -18,7 +20,7 @@ from retina_filters.photograph.fov import FovLike, given_or_detected
 
 
 def enhance(
-    img: ArrayLike,
+    img: ImageLike,
     *,
     fov: FovLike | None = None,
     preset: str | None = None,
@@ -54,7 +56,7 @@ def enhance(
 
 
 def vessel_response(
-    img: ArrayLike,
+    img: ImageLike,
     *,
     fov: FovLike | None = None,
     preset: str | None = None,
@@ -76,7 +78,7 @@ def vessel_response(
 
 
 def _filter(
-    img: ArrayLike,
+    img: ImageLike,
     fov: FovLike | None,
     preset: str | None,
     bank: FilterBank | None,
@@ -91,7 +93,7 @@ def _filter(
         bank = bank_for(PRESETS[check_choice("preset", preset, PRESETS)])
     bright_vessels = check_bool("bright_vessels", bright_vessels)
     threads = thread_count(threads)
-    photo = as_photograph(img)
+    photo = given_photograph(img)
     mask = given_or_detected(fov, photo, threads).mask
     extent = extent_of(mask)
     kernels = planned(bank_for(default_sizes(extent.growth)) if bank is None else bank)

@@ -1,5 +1,7 @@
 """Multi-scale vesselness."""
 
+from __future__ import annotations
+
 from numpy.typing import ArrayLike
 
 from retina_filters import _core

@@ -4,6 +4,8 @@ Like the Dolph-Chebyshev kernels, they answer to dark lines, sum to 0 and have p
 sum to 1. Angle i is i·π / angles, and angle 0 matches a vertical vessel.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 

@@ -1,5 +1,7 @@
 """The white top-hat."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

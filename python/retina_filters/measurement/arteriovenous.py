@@ -1,5 +1,7 @@
 """Traits of the arteries and of the veins, and their calibre round the optic disc."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass, field
 from typing import Any

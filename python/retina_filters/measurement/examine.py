@@ -1,5 +1,7 @@
 """The whole job on one photograph. A cohort runs the same code."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -9,8 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from retina_filters.anatomy.arteries import VesselClasses, classify
 from retina_filters.anatomy.landmarks import NOT_FOUND, Landmarks, find_landmarks
 from retina_filters.base.arrays import Mask
-from retina_filters.base.image_rule import Photograph, as_mask, as_photograph, check_vessel_mask
+from retina_filters.base.image_rule import Photograph, as_mask, check_vessel_mask
 from retina_filters.base.threads import thread_count
+from retina_filters.files.given import ImageLike, given_photograph
 from retina_filters.files.write import encode_image
 from retina_filters.measurement.columns import (
     ANATOMY_COLUMNS,
@@ -82,22 +85,33 @@ class Eye:
             row |= values_of(self.measurements, METRIC_COLUMNS + METRIC_ANATOMY_COLUMNS)
         return row
 
-    def preview(self) -> NDArray[np.uint8]:
-        """The photograph with its arteries, veins, disc and zone B, at most 1024 pixels a side."""
+    def preview(self, img: ImageLike | None = None) -> NDArray[np.uint8]:
+        """Draw the arteries, the veins, the disc and zone B on the photograph.
+
+        Parameters
+        ----------
+        img : array or path, optional
+            The photograph. Only a result that was pickled or copied needs it.
+
+        Returns
+        -------
+        (h, w, 3) uint8 array
+            RGB, of at most 1024 pixels a side.
+        """
         found, classes = self.segmentation, None
         if self.artery is not None and self.vein is not None:
             classes = VesselClasses(self.artery, self.vein)
         anatomy = Anatomy(classes, self.landmarks.disc, self.landmarks.fovea)
         return draw_anatomy(
-            found._photo, found.mask, anatomy, self.measurements, thread_count(None)
+            found._backdrop(img), found.mask, anatomy, self.measurements, thread_count(None)
         )
 
-    def _repr_png_(self) -> bytes:
-        return encode_image(self.preview(), ".png")
+    def _repr_png_(self) -> bytes | None:
+        return None if self.segmentation._photo is None else encode_image(self.preview(), ".png")
 
 
 def examine(
-    img: ArrayLike,
+    img: ImageLike,
     *,
     mask: ArrayLike | None = None,
     pixel_size_um: float | None = None,
@@ -120,7 +134,7 @@ def examine(
     """
     if pixel_size_um is not None:
         pixel_size_um = check_pixel_size(pixel_size_um)
-    photo, threads = as_photograph(img), thread_count(threads)
+    photo, threads = given_photograph(img), thread_count(threads)
     fov = given_or_detected(None, photo, threads)
     if mask is None:
         found = segment_with(bind("unet"), photo, fov, threads)

@@ -1,5 +1,7 @@
 """The vessel graph: centre lines, their segments, and the junctions between those."""
 
+from __future__ import annotations
+
 import json
 import math
 from collections.abc import Mapping

@@ -1,5 +1,7 @@
 """An eye's traits, from a vessel mask and its photograph."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -14,8 +16,9 @@ from retina_filters.anatomy.landmarks import Landmarks
 from retina_filters.base.arrays import Mask
 from retina_filters.base.checks import check_float
 from retina_filters.base.column import column
-from retina_filters.base.image_rule import as_mask, as_photograph
+from retina_filters.base.image_rule import as_mask
 from retina_filters.base.threads import thread_count
+from retina_filters.files.given import ImageLike, given_photograph
 from retina_filters.measurement.arteriovenous import (
     NO_CLASSES,
     ArteriovenousTraits,
@@ -91,7 +94,7 @@ def measure(
     mask: ArrayLike,
     *,
     fov: FovLike | None,
-    img: ArrayLike | None = None,
+    img: ImageLike | None = None,
     artery: ArrayLike | None = None,
     vein: ArrayLike | None = None,
     disc: ArrayLike | Landmarks | None = None,
@@ -121,7 +124,7 @@ def measure(
     Measurements
     """
     threads = thread_count(threads)
-    photo = None if img is None else as_photograph(img)
+    photo = None if img is None else given_photograph(img)
     vessels = as_mask(mask, "mask", None if photo is None else photo.shape)
     region = np.ones(vessels.shape, bool) if fov is None else fov_mask(fov, vessels.shape)
     vessels = vessels & region

@@ -1,5 +1,7 @@
 """Masks drawn over photographs."""
 
+from __future__ import annotations
+
 from typing import TypeAlias
 
 import numpy as np
@@ -8,10 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from retina_filters import _core
 from retina_filters.base.arrays import Array, Mask, pixel_grid, shape_of, whole
 from retina_filters.base.checks import check_int
-from retina_filters.base.image_rule import Photograph, as_mask, as_photograph
+from retina_filters.base.image_rule import Photograph, as_mask
 from retina_filters.base.masks import dilate, erode
 from retina_filters.base.resample import resample_mask, resample_photograph, resample_plane
 from retina_filters.base.threads import thread_count
+from retina_filters.files.given import ImageLike, given_photograph
 
 Colour: TypeAlias = tuple[int, int, int]
 
@@ -22,7 +25,7 @@ HIT, FALSE_ALARM, MISS = (255, 255, 255), (230, 159, 0), (86, 180, 233)
 
 
 def overlay(
-    img: ArrayLike,
+    img: ImageLike,
     mask: ArrayLike,
     *,
     colour: tuple[int, int, int] = VESSEL,
@@ -32,7 +35,7 @@ def overlay(
     if np.shape(colour) != (3,):
         raise ValueError(f"colour must be red, green and blue; got {colour!r}")
     levels = [check_int("colour", level, 0, 255) for level in colour]
-    photo = as_photograph(img)
+    photo = given_photograph(img)
     return _core.overlay(photo, as_mask(mask, shape=photo.shape), levels, thread_count(threads))
 
 
@@ -84,9 +87,9 @@ def preview(
     return canvas.picture
 
 
-def error_overlay(img: ArrayLike, found: Mask, truth: Mask, region: Mask) -> NDArray[np.uint8]:
+def error_overlay(img: ImageLike, found: Mask, truth: Mask, region: Mask) -> NDArray[np.uint8]:
     """White for hits, orange for false alarms and blue for misses, on the dimmed photograph."""
-    picture = _core.to_rgb(as_photograph(img), 1) // np.uint8(3)
+    picture = _core.to_rgb(given_photograph(img), 1) // np.uint8(3)
     for pixels, colour in ((truth, MISS), (found, FALSE_ALARM), (found & truth, HIT)):
         picture[pixels & region] = colour
     return picture

@@ -1,5 +1,7 @@
 """The field of view: the part of the frame that shows retina."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -8,8 +10,9 @@ from numpy.typing import ArrayLike
 from retina_filters import _core
 from retina_filters.base.arrays import Mask
 from retina_filters.base.checks import check_choice
-from retina_filters.base.image_rule import Photograph, as_mask, as_photograph
+from retina_filters.base.image_rule import Photograph, as_mask
 from retina_filters.base.threads import thread_count
+from retina_filters.files.given import ImageLike, given_photograph
 
 FOV_VERSION = 1  # raise it when the default's result changes: result folders then find it again
 _METHODS = {
@@ -45,7 +48,7 @@ class FieldOfView:
 FovLike: TypeAlias = FieldOfView | ArrayLike
 
 
-def detect_fov(img: ArrayLike, method: str = "auto", *, threads: int | None = None) -> FieldOfView:
+def detect_fov(img: ImageLike, method: str = "auto", *, threads: int | None = None) -> FieldOfView:
     """Find the field of view of a fundus photograph.
 
     Parameters
@@ -60,7 +63,7 @@ def detect_fov(img: ArrayLike, method: str = "auto", *, threads: int | None = No
     threads : int, optional
     """
     detect = _METHODS[check_choice("method", method, _METHODS)]
-    return FieldOfView(*detect(as_photograph(img), thread_count(threads)))
+    return FieldOfView(*detect(given_photograph(img), thread_count(threads)))
 
 
 def fov_mask(fov: FovLike, shape: tuple[int, ...]) -> Mask:

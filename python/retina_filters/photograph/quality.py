@@ -1,5 +1,7 @@
 """Whether a photograph can be measured, and how far it can be trusted."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 
@@ -8,9 +10,10 @@ from numpy.typing import ArrayLike
 
 from retina_filters.base.arrays import Mask
 from retina_filters.base.column import column
-from retina_filters.base.image_rule import Photograph, as_mask, as_photograph
+from retina_filters.base.image_rule import Photograph, as_mask
 from retina_filters.base.quantile import quantile
 from retina_filters.base.threads import thread_count
+from retina_filters.files.given import ImageLike, given_photograph
 from retina_filters.photograph.fov import FieldOfView, FovLike, given_or_detected
 from retina_filters.photograph.likeness import likeness
 from retina_filters.photograph.reduced import DARKEST, ReducedField
@@ -62,7 +65,7 @@ class Quality:
 
 
 def quality(
-    img: ArrayLike,
+    img: ImageLike,
     *,
     mask: ArrayLike | None = None,
     fov: FovLike | None = None,
@@ -83,7 +86,7 @@ def quality(
     -------
     Quality
     """
-    photo, threads = as_photograph(img), thread_count(threads)
+    photo, threads = given_photograph(img), thread_count(threads)
     vessels = None if mask is None else as_mask(mask, shape=photo.shape)
     return assess(photo, given_or_detected(fov, photo, threads), vessels, threads)
 

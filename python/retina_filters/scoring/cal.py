@@ -1,5 +1,7 @@
 """Scores of a vessel tree's structure."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 from numpy.typing import ArrayLike

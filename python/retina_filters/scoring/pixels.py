@@ -1,5 +1,7 @@
 """Pixel scores: Dharmawan et al. 2019, equations 13-27."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass, field
 

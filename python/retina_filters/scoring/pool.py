@@ -1,5 +1,7 @@
 """Scores over many images, in constant memory."""
 
+from __future__ import annotations
+
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

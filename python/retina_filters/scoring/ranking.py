@@ -1,8 +1,12 @@
 """ROC and precision-recall curves, and their areas."""
 
+from __future__ import annotations
+
 import functools
 import math
+import zlib
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +39,7 @@ class Ranking:
     histogram: Counts  # background, then vessel, over `bin_edges()`
 
     @staticmethod
-    def of_pixels(background: Array, vessel: Array) -> "Ranking":
+    def of_pixels(background: Array, vessel: Array) -> Ranking:
         """Exact areas. Sorts both arrays in place."""
         background.sort()
         vessel.sort()
@@ -51,11 +55,16 @@ class Ranking:
         return Ranking(*_areas(hits, below, tied, background.size), np.array(histogram))
 
     @staticmethod
-    def of_histogram(histogram: Counts) -> "Ranking":
+    def of_histogram(histogram: Counts) -> Ranking:
         """Areas that treat the pixels of a bin as tied."""
         tied, hits = histogram[:, histogram[1] > 0]
         below = histogram[0].cumsum()[histogram[1] > 0] - tied
         return Ranking(*_areas(hits, below, tied, histogram[0].sum()), histogram)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The histogram takes 1.6 MB, and is mostly zeros.
+        packed = zlib.compress(self.histogram.astype("<i8").tobytes())
+        return _unpickle_ranking, (self.auc, self.average_precision, packed)
 
     def curves(self) -> Curves:
         used = self.histogram.any(axis=0)
@@ -67,6 +76,12 @@ class Ranking:
                 false_positive_rate=false / false[-1],
                 precision=true / (true + false),
             )
+
+
+def _unpickle_ranking(auc: float, average_precision: float, packed: bytes) -> Ranking:
+    """Stored pickles name this function."""
+    counts = np.frombuffer(zlib.decompress(packed), "<i8")
+    return Ranking(auc, average_precision, counts.astype(np.int64).reshape(2, -1))
 
 
 @functools.cache

@@ -1,5 +1,7 @@
 """Sensitivity on the vessels that are hard to find: Dharmawan et al. 2019, section IV."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +10,9 @@ from numpy.typing import ArrayLike
 from retina_filters.base.arrays import Array, Mask
 from retina_filters.base.checks import check_int
 from retina_filters.base.grey import GREEN, to_grey
-from retina_filters.base.image_rule import as_mask, as_photograph
+from retina_filters.base.image_rule import as_mask
 from retina_filters.base.masks import dilate, erode, skeletonize
+from retina_filters.files.given import ImageLike, given_photograph
 from retina_filters.photograph.extent import extent_of
 from retina_filters.photograph.fov import FovLike, fov_mask
 from retina_filters.scoring.pixels import ratio
@@ -31,7 +34,7 @@ class Robustness:
 
 
 def robustness(
-    img: ArrayLike,
+    img: ImageLike,
     prediction: ArrayLike,
     truth: ArrayLike,
     *,
@@ -52,7 +55,7 @@ def robustness(
     thick_from_px : odd int, optional
         By default it follows the field's diameter: 5 for STARE and CHASE_DB1, and 11 for HRF.
     """
-    photo = as_photograph(img)
+    photo = given_photograph(img)
     region = fov_mask(fov, photo.shape)
     found = as_mask(prediction, "prediction", photo.shape)
     label = as_mask(truth, "truth", photo.shape) & region

@@ -1,5 +1,7 @@
 """The segmentation methods as frozen settings."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 

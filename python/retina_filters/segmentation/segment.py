@@ -1,13 +1,17 @@
 """Vessel masks."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from retina_filters.base.arrays import FloatImage, Mask
-from retina_filters.base.image_rule import Photograph, as_photograph
+from retina_filters.base.image_rule import Photograph
 from retina_filters.base.threads import thread_count
+from retina_filters.files.given import ImageLike, given_photograph
 from retina_filters.files.write import encode_image
 from retina_filters.models.loading import ModelLike
 from retina_filters.photograph.drawing import preview
@@ -49,19 +53,42 @@ class Segmentation:
     fov: FieldOfView
     quality: Quality
     flags: frozenset[str]
-    _photo: Photograph = field(repr=False)
+    _photo: Photograph | None = field(repr=False)
     bright_vessels: bool = False
 
-    def preview(self) -> NDArray[np.uint8]:
-        """The mask on its photograph, as RGB of at most 1024 pixels a side."""
-        return preview(self._photo, self.mask, thread_count(None))
+    def preview(self, img: ImageLike | None = None) -> NDArray[np.uint8]:
+        """Draw the mask on its photograph.
 
-    def _repr_png_(self) -> bytes:
-        return encode_image(self.preview(), ".png")
+        Parameters
+        ----------
+        img : array or path, optional
+            The photograph. Only a result that was pickled or copied needs it.
+
+        Returns
+        -------
+        (h, w, 3) uint8 array
+            RGB, of at most 1024 pixels a side.
+        """
+        return preview(self._backdrop(img), self.mask, thread_count(None))
+
+    def _backdrop(self, img: ImageLike | None) -> Photograph:
+        photo = self._photo if img is None else given_photograph(img)
+        if photo is None:
+            raise ValueError("a pickled or copied result has no photograph; call preview(img)")
+        if photo.shape != self.mask.shape:
+            raise ValueError(f"img must have the mask's shape {self.mask.shape}; got {photo.shape}")
+        return photo
+
+    def _repr_png_(self) -> bytes | None:
+        return None if self._photo is None else encode_image(self.preview(), ".png")
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A photograph of a retina can identify a person, and results get shared.
+        return vars(self) | {"_photo": None}
 
 
 def segment(
-    img: ArrayLike,
+    img: ImageLike,
     method: str | Method = "unet",
     *,
     model: ModelLike | None = None,
@@ -91,7 +118,7 @@ def segment(
     Segmentation
     """
     segmenter = bind(method, model, threshold)
-    threads, photo = thread_count(threads), as_photograph(img)
+    threads, photo = thread_count(threads), given_photograph(img)
     given = given_or_detected(fov, photo, threads)
     if fov is None or isinstance(fov, FieldOfView):
         return segment_with(segmenter, photo, given, threads)
