@@ -1,0 +1,14 @@
+import matplotlib.pyplot as plt
+
+import retina_filters as rf
+from retina_filters.photograph.sample import sample_photograph
+
+img = rf.read_image(sample_photograph())
+pictures = {"Photograph": img, "Field of view": rf.detect_fov(img).mask}
+
+_, axes = plt.subplots(1, len(pictures), figsize=(10, 5.4), layout="tight")
+for ax, (title, picture) in zip(axes, pictures.items(), strict=True):
+    ax.imshow(picture, cmap="gray")
+    ax.set_title(title)
+    ax.axis("off")
+plt.show()

@@ -1,0 +1,19 @@
+import matplotlib.pyplot as plt
+
+import retina_filters as rf
+from retina_filters.photograph.sample import sample_photograph
+
+img = rf.read_image(sample_photograph())
+green = img[150:750:2, 100:700:2, 1]  # the filters' defaults suit this size
+pictures = {
+    "Green": green,
+    "σ = 1": rf.frangi(green, sigmas=[1]),
+    "σ = 3": rf.frangi(green, sigmas=[3]),
+}
+
+_, axes = plt.subplots(1, len(pictures), figsize=(10, 5.4), layout="tight")
+for ax, (title, picture) in zip(axes, pictures.items(), strict=True):
+    ax.imshow(picture, cmap="gray")
+    ax.set_title(title)
+    ax.axis("off")
+plt.show()
