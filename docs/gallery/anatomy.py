@@ -1,9 +1,8 @@
 import matplotlib.pyplot as plt
 
 import retina_filters as rf
-from retina_filters.photograph.sample import sample_photograph
 
-img = rf.read_image(sample_photograph())
+img = rf.read_image(rf.datasets.sample_photograph())
 eye = rf.examine(img)
 pictures = {"Photograph": img, f"AVR {eye.measurements.avr:.2f}": eye.preview()}
 

@@ -1,9 +1,8 @@
 import matplotlib.pyplot as plt
 
 import retina_filters as rf
-from retina_filters.photograph.sample import sample_photograph
 
-img = rf.read_image(sample_photograph())
+img = rf.read_image(rf.datasets.sample_photograph())
 green = img[150:750:2, 100:700:2, 1]  # the filters' defaults suit this size
 pictures = {"Green": green, "Clip 2": rf.clahe(green), "Clip 8": rf.clahe(green, clip=8)}
 

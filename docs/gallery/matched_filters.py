@@ -1,9 +1,8 @@
 import matplotlib.pyplot as plt
 
 import retina_filters as rf
-from retina_filters.photograph.sample import sample_photograph
 
-img = rf.read_image(sample_photograph())
+img = rf.read_image(rf.datasets.sample_photograph())
 green = img[150:750:2, 100:700:2, 1]  # the filters' defaults suit this size
 pictures = {
     "Dolph-Chebyshev": rf.oriented_response(green, rf.dolph_chebyshev_bank([1, 2, 3])),

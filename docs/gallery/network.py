@@ -1,9 +1,8 @@
 import matplotlib.pyplot as plt
 
 import retina_filters as rf
-from retina_filters.photograph.sample import sample_photograph
 
-img = rf.read_image(sample_photograph())
+img = rf.read_image(rf.datasets.sample_photograph())
 found = rf.segment(img)
 pictures = {"Probability": found.probability, "Overlay": rf.overlay(img, found.mask)}
 

@@ -1,9 +1,8 @@
 import matplotlib.pyplot as plt
 
 import retina_filters as rf
-from retina_filters.photograph.sample import sample_photograph
 
-img = rf.read_image(sample_photograph())
+img = rf.read_image(rf.datasets.sample_photograph())
 pictures = {method: rf.segment(img, method).mask for method in ("svm", "kmeans-svm")}
 
 _, axes = plt.subplots(1, len(pictures), figsize=(10, 5.4), layout="tight")
