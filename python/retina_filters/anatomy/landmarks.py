@@ -71,16 +71,26 @@ def locate(
 
     Parameters
     ----------
-    img : (H, W), (H, W, 3) or (H, W, 4) array
+    img : array or path
+        The photograph: grey (H, W), RGB (H, W, 3) or RGBA (H, W, 4), or its file.
     model : path or the result of `load_model`, optional
         A file from `retina-filters train --task landmarks`. The default is the shipped model.
     fov : (H, W) mask or FieldOfView, optional
         Detected if not given.
     threads : int, optional
+        The default is `build_info().threads`.
 
     Returns
     -------
     Landmarks
+        The disc, the fovea and the side. What is not in view is None.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> found = rf.locate(rf.datasets.sample_photograph())
+    >>> found.side, round(found.disc_diameter_px, -1)
+    ('left', 200.0)
     """
     network, _ = load_for_task(LANDMARK_TASK, model)
     photo, threads = given_photograph(img), thread_count(threads)

@@ -13,6 +13,25 @@ def skeletonize(mask: ArrayLike) -> Mask:
     """Thin an (H, W) mask to lines one pixel wide, keeping its components and its holes.
 
     This is Guo and Hall's thinning, equal to `skimage.morphology.thin` pixel for pixel.
+
+    Parameters
+    ----------
+    mask : (H, W) mask
+        bool, or 0 and one other value.
+
+    Returns
+    -------
+    (H, W) bool array
+        True on the centre lines.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import retina_filters as rf
+    >>> mask = np.zeros((5, 7), bool)
+    >>> mask[1:4] = True
+    >>> np.argwhere(rf.skeletonize(mask)).tolist()
+    [[2, 1], [2, 2], [2, 3], [2, 4], [2, 5]]
     """
     return _core.skeletonize(as_mask(mask))
 

@@ -54,6 +54,7 @@ def run_cohort(
     inputs : path, or several
         Photographs, folders of them, or one manifest.
     folder : path
+        Where the results go. It is made if it is missing.
     command : {"segment", "measure", "enhance"}
         "measure" takes masks from anywhere, and never segments.
     method, model
@@ -93,6 +94,13 @@ def run_cohort(
         If the inputs or the folder cannot be used. Nothing has changed then.
     Stopped
         If the disk is full or the cluster is lost. As after Ctrl-C, the run can be resumed.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> done = rf.run_cohort(rf.datasets.sample_photograph(), "study", threads=1)
+    >>> done.table.name, done.rows[0]["status"]
+    ('results.csv', 'ok')
     """
     from retina_filters.cohort.engine import RunOptions, run_job
     from retina_filters.cohort.job import (

@@ -30,4 +30,4 @@ class CohortResult:
 
 
 class Stopped(Exception):
-    """The run cannot go on, and can be resumed."""
+    """`run_cohort` cannot go on, as when the disk is full. Call it again to resume."""

@@ -30,10 +30,27 @@ def load_dataset(
     data : path, optional
         The folder that holds the named sets. The default is $RETINA_FILTERS_DATA.
 
+    Returns
+    -------
+    list of Sample
+        The files of each photograph.
+
     Raises
     ------
     DatasetError
         Names each missing label, size mismatch and unreadable file.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> import shutil
+    >>> from pathlib import Path
+    >>> path = rf.datasets.sample_photograph()
+    >>> Path("mine/images").mkdir(parents=True, exist_ok=True)
+    >>> _ = shutil.copy(path, "mine/images/1.jpg")
+    >>> rf.write_mask("mine/labels/1.png", rf.segment(path).mask)
+    >>> [sample.label.name for sample in rf.datasets.load_dataset("mine")]
+    ['1.png']
     """
     samples = in_split(find_samples(source, data), split)
     check(samples, core_count(None))

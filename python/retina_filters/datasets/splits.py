@@ -12,6 +12,14 @@ from retina_filters.datasets.sample import Sample
 
 
 class Fold(NamedTuple):
+    """One split of a data set.
+
+    Attributes
+    ----------
+    train, test : list of Sample
+        No patient is in both.
+    """
+
     train: list[Sample]
     test: list[Sample]
 
@@ -25,7 +33,29 @@ def in_split(samples: Sequence[Sample], split: str) -> list[Sample]:
 
 
 def standard_split(samples: Sequence[Sample]) -> Fold:
-    """The publisher's or the customary split, or a manifest's `split` column."""
+    """The publisher's or the customary split, or a manifest's `split` column.
+
+    Parameters
+    ----------
+    samples : sequence of Sample
+        From `load_dataset`.
+
+    Returns
+    -------
+    Fold
+        The samples whose split is "train", and those whose split is "test".
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> from pathlib import Path
+    >>> samples = [
+    ...     rf.datasets.Sample(name, Path(name), None, columns={"split": split})
+    ...     for name, split in [("a", "train"), ("b", "test")]
+    ... ]
+    >>> [sample.name for sample in rf.datasets.standard_split(samples).test]
+    ['b']
+    """
     for patient in _patients(samples):
         if {"train", "test"} <= {sample.columns.get("split") for sample in patient}:
             raise ValueError(f"patient {patient[0].columns['patient']} is in both train and test")
@@ -33,14 +63,58 @@ def standard_split(samples: Sequence[Sample]) -> Fold:
 
 
 def leave_one_out(samples: Sequence[Sample]) -> list[Fold]:
-    """One fold for each patient, or for each photograph where patients are not known."""
+    """One fold for each patient, or for each photograph where patients are not known.
+
+    Parameters
+    ----------
+    samples : sequence of Sample
+        From `load_dataset`.
+
+    Returns
+    -------
+    list of Fold
+        Each tests on one patient, and trains on the rest.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> from pathlib import Path
+    >>> samples = [rf.datasets.Sample(name, Path(name), None) for name in "abcd"]
+    >>> [len(fold.train) for fold in rf.datasets.leave_one_out(samples)]
+    [3, 3, 3, 3]
+    """
     return _folds(samples, _patients(samples))
 
 
 def k_fold(
     samples: Sequence[Sample], folds: int = 5, *, stratify: str = "group", seed: int = 0
 ) -> list[Fold]:
-    """Deal patients into folds, spreading each value of the column `stratify` evenly."""
+    """Deal patients into folds, spreading each value of the column `stratify` evenly.
+
+    Parameters
+    ----------
+    samples : sequence of Sample
+        From `load_dataset`.
+    folds : int
+        From 2 to the number of patients.
+    stratify : str
+        The name of a column.
+    seed : int
+        The same seed gives the same folds.
+
+    Returns
+    -------
+    list of Fold
+        Each sample is tested in one of them.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> from pathlib import Path
+    >>> samples = [rf.datasets.Sample(name, Path(name), None) for name in "abcd"]
+    >>> [len(fold.test) for fold in rf.datasets.k_fold(samples, 2)]
+    [2, 2]
+    """
     patients = _patients(samples)
     tests: list[list[Sample]] = [[] for _ in range(check_int("folds", folds, 2, len(patients)))]
     if stratify != "group":

@@ -36,6 +36,15 @@ def read_mask(path: str | os.PathLike[str]) -> Mask:
     ------
     ValueError
         For a photograph, and for greys that may be classes.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import retina_filters as rf
+    >>> mask = np.eye(64, dtype=bool)
+    >>> rf.write_mask("vessels.png", mask)
+    >>> np.array_equal(rf.read_mask("vessels.png"), mask)
+    True
     """
     return _read(path, marks_of)
 
@@ -43,12 +52,28 @@ def read_mask(path: str | os.PathLike[str]) -> Mask:
 def write_mask(path: str | os.PathLike[str], mask: ArrayLike) -> None:
     """Save a mask as an 8-bit grey PNG: 255 on the marks, and 0 elsewhere.
 
+    `read_mask` reads vessels, a disc or a field of view back as they were. It may take an
+    inverted one for dark marks on white, and then gives those marks.
+
     Parameters
     ----------
     path : str or path
         It must end in ".png". Missing folders are made, and a file of that name is replaced.
     mask : (H, W) mask
         bool, or 0 and one other value.
+
+    Returns
+    -------
+    None
+        The file is written whole or not at all.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> found = rf.segment(rf.datasets.sample_photograph())
+    >>> rf.write_mask("vessels.png", found.mask)
+    >>> rf.read_mask("vessels.png").shape
+    (1411, 1411)
     """
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"path must be a string or a path; got {type(path).__name__}")

@@ -50,6 +50,13 @@ def read_image(path: str | os.PathLike[str]) -> Array:
     ------
     ValueError
         If the file has lost pixels, is no picture, or has more than 150 megapixels.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> img = rf.read_image(rf.datasets.sample_photograph())
+    >>> img.shape, img.dtype.name
+    ((1411, 1411, 3), 'uint8')
     """
     return read_picture(path).pixels
 

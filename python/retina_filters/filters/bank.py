@@ -21,6 +21,12 @@ class FilterBank:
     kernels : (scales, angles, height, width) array
         At most 1024 kernels of up to 255 pixels a side. (angles, height, width) is one scale,
         and (height, width) one kernel. The origin is at (height // 2, width // 2), as in SciPy.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> rf.FilterBank([[0.5, -1, 0.5]])
+    <FilterBank: 1 scales, 1 angles, 1×3 pixels>
     """
 
     __slots__ = ("_kernels", "_planned")
@@ -81,13 +87,14 @@ def oriented_response(
 ) -> FloatImage:
     """Correlate with each kernel; take the maximum over angles, then the mean over scales.
 
-    These are equations 11 and 12 of Dharmawan et al. 2019. The border is SciPy's "mirror".
+    The border is SciPy's "mirror".
 
     Parameters
     ----------
     gray : (H, W) array
         uint8 and uint16 span their type's range, and floats span 0-1.
     bank : FilterBank
+        From `dolph_chebyshev_bank`, `gabor_bank`, `gaussian_bank` or `line_bank`, or your own.
     threads : int, optional
         The result is the same to the bit for any number.
 
@@ -95,5 +102,20 @@ def oriented_response(
     -------
     (H, W) float32 array
         In 0-1 units whatever the input's type. Negative values are kept.
+
+    References
+    ----------
+    Dharmawan, Li, Ng and Rahardja, "A New Hybrid Algorithm for Retinal Vessels Segmentation on
+    Fundus Images", IEEE Access, 2019, equations 11 and 12.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import retina_filters as rf
+    >>> gray = np.ones((41, 41))
+    >>> gray[:, 19:22] = 0.5  # a dark line
+    >>> response = rf.oriented_response(gray, rf.gaussian_bank())
+    >>> int(response[20].argmax())
+    20
     """
     return planned(bank).respond(as_grey(gray), None, thread_count(threads))

@@ -26,11 +26,12 @@ def clahe(
     fov: FovLike | None = None,
     threads: int | None = None,
 ) -> FloatImage:
-    """Equalise local contrast, on 256 levels.
+    """Contrast-limited adaptive histogram equalisation (CLAHE), on 256 levels.
 
     Parameters
     ----------
     gray : (H, W) array
+        One channel. uint8 and uint16 span their type's range, and floats span 0-1.
     clip : float
         The limit on a histogram bin, as a multiple of the mean bin. This is OpenCV's unit.
     tiles : int
@@ -38,10 +39,19 @@ def clahe(
     fov : (H, W) mask or FieldOfView, optional
         Only pixels inside are counted, and the rest become 0. The default is the whole frame.
     threads : int, optional
+        The default is `build_info().threads`.
 
     Returns
     -------
-    (H, W) float32 array in [0, 1]
+    (H, W) float32 array
+        In [0, 1].
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> img = rf.read_image(rf.datasets.sample_photograph())
+    >>> rf.clahe(img[..., 1], fov=rf.detect_fov(img)).shape
+    (1411, 1411)
     """
     clip = check_float("clip", clip, 0.01)
     tiles = check_int("tiles", tiles, 1, 64)
@@ -61,7 +71,7 @@ def equalise(
     *,
     invert: bool = False,
 ) -> NDArray[np.uint8]:
-    """f_CLAHE, in 8 bits."""
+    """The grey picture after CLAHE, in 8 bits."""
     grey = to_grey(photo, weights, threads)
     if invert:
         np.invert(grey, out=grey)

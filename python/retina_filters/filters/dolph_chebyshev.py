@@ -14,7 +14,7 @@ from retina_filters.filters.bank import FilterBank, check_bank_size
 def dolph_chebyshev_bank(
     scales: ArrayLike, width: float = 17, length: float = 11, angles: int = 12
 ) -> FilterBank:
-    """Build the kernels of Dharmawan et al. 2019, equations 2-10.
+    """Build Dharmawan's matched filter, whose profile is a modified Dolph-Chebyshev window.
 
     Each kernel sums to 0 and its positive weights sum to 1, so its response is the contrast of
     a dark line against its surroundings.
@@ -28,6 +28,22 @@ def dolph_chebyshev_bank(
         The paper's M and T: the kernel's extent across and along the vessel, in pixels.
     angles : int
         Angle i is i·π / `angles`. Angle 0 matches a vertical vessel.
+
+    Returns
+    -------
+    FilterBank
+        For `oriented_response`, or for `enhance` as `bank`.
+
+    References
+    ----------
+    Dharmawan, Li, Ng and Rahardja, "A New Hybrid Algorithm for Retinal Vessels Segmentation on
+    Fundus Images", IEEE Access, 2019, equations 2-10.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> rf.dolph_chebyshev_bank([1, 2, 3])
+    <FilterBank: 3 scales, 12 angles, 19×19 pixels>
     """
     values = check_floats("scales", scales, 0)
     width = check_float("width", width, 2)

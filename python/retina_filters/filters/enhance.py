@@ -28,13 +28,17 @@ def enhance(
     bright_vessels: bool = False,
     threads: int | None = None,
 ) -> FloatImage:
-    """Deepen the vessels of a fundus photograph: f_en = f_CLAHE − f_b (equation 1).
+    """Deepen the vessels of a fundus photograph.
+
+    The photograph is made grey and equalised by `clahe`, and `vessel_response` is subtracted
+    from that. The paper calls the result f_en.
 
     Parameters
     ----------
-    img : (H, W), (H, W, 3) or (H, W, 4) array
-        Grey, RGB or RGBA. uint8 and uint16 span their type's range, uint16 that stays at or
-        below 4095 is 12-bit, and floats span 0-1.
+    img : array or path
+        The photograph: grey (H, W), RGB (H, W, 3) or RGBA (H, W, 4), or its file.
+        uint8 and uint16 span their type's range, uint16 that stays at or below 4095 is 12-bit,
+        and floats span 0-1.
     fov : (H, W) mask or FieldOfView, optional
         Detected if not given.
     preset : {"drive", "stare", "hrf"}, optional
@@ -49,8 +53,20 @@ def enhance(
 
     Returns
     -------
-    (H, W) float32 array in [0, 1]
-        Vessels are dark. It is 0 outside the field of view.
+    (H, W) float32 array
+        In [0, 1]. Vessels are dark. It is 0 outside the field of view.
+
+    References
+    ----------
+    Dharmawan, Li, Ng and Rahardja, "A New Hybrid Algorithm for Retinal Vessels Segmentation on
+    Fundus Images", IEEE Access, 2019, equation 1.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> enhanced = rf.enhance(rf.datasets.sample_photograph())
+    >>> enhanced.shape, enhanced.dtype.name
+    ((1411, 1411), 'float32')
     """
     return _filter(img, fov, preset, bank, bright_vessels, threads, subtract=True)
 
@@ -64,15 +80,35 @@ def vessel_response(
     bright_vessels: bool = False,
     threads: int | None = None,
 ) -> FloatImage:
-    """The matched filter's response f_b to the equalised photograph (equations 11 and 12).
+    """How much each pixel of a fundus photograph looks like a vessel.
 
-    The parameters are those of `enhance`.
+    This is the response of `dolph_chebyshev_bank` to the equalised grey photograph, which
+    `enhance` subtracts. The paper calls it f_b.
+
+    Parameters
+    ----------
+    img : array or path
+        The photograph: grey (H, W), RGB (H, W, 3) or RGBA (H, W, 4), or its file.
+    fov, preset, bank, bright_vessels, threads
+        As for `enhance`.
 
     Returns
     -------
     (H, W) float32 array
         A contrast in 0-1 units: vessels are bright, and bright lesions may be negative.
         It is 0 outside the field of view.
+
+    References
+    ----------
+    Dharmawan, Li, Ng and Rahardja, "A New Hybrid Algorithm for Retinal Vessels Segmentation on
+    Fundus Images", IEEE Access, 2019, equations 11 and 12.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> response = rf.vessel_response(rf.datasets.sample_photograph(), preset="stare")
+    >>> response.shape, float(response[0, 0])
+    ((1411, 1411), 0.0)
     """
     return _filter(img, fov, preset, bank, bright_vessels, threads, subtract=False)
 
@@ -111,7 +147,7 @@ def filter_equalised(
     *,
     subtract: bool = True,
 ) -> FloatImage:
-    """f_en from f_CLAHE, or f_b without `subtract`."""
+    """The equalised picture less the bank's response, or that response without `subtract`."""
     filled = equalised.copy()
     _core.fill_surround(filled, mask, rim, kernels.radius)
     response = kernels.respond(filled, mask, threads)

@@ -28,6 +28,7 @@ def frangi(
     Parameters
     ----------
     gray : (H, W) array
+        One channel. uint8 and uint16 span their type's range, and floats span 0-1.
     sigmas : float or sequence of float
         In pixels, from 0.5 to 64.
     beta : float
@@ -35,11 +36,23 @@ def frangi(
     gamma : float
         In 0-1 units. It is fixed, not taken from the picture, so results compare across pictures.
     bright_vessels : bool
+        Look for bright lines, as in an angiogram, in place of dark ones.
     threads : int, optional
+        The default is `build_info().threads`.
 
     Returns
     -------
-    (H, W) float32 array in [0, 1]
+    (H, W) float32 array
+        In [0, 1], and high on vessels.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import retina_filters as rf
+    >>> gray = np.ones((41, 41))
+    >>> gray[:, 19:22] = 0.5  # a dark line
+    >>> int(rf.frangi(gray, sigmas=[1.5, 2])[20].argmax())
+    20
     """
     return _core.frangi(
         as_grey(gray),

@@ -38,6 +38,18 @@ def gabor_bank(
     aspect : float
         The envelope's width over its length.
     angles : int
+        Angle i is i·π / `angles`. Angle 0 matches a vertical vessel.
+
+    Returns
+    -------
+    FilterBank
+        Kernels that answer to dark lines, for `oriented_response`.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> rf.gabor_bank([1.5, 2.5])
+    <FilterBank: 2 scales, 12 angles, 27×27 pixels>
     """
     scales = check_floats("sigmas", sigmas, 0.6)
     aspect = check_float("aspect", aspect, 0.05, 1)
@@ -51,7 +63,28 @@ def gabor_bank(
 
 
 def gaussian_bank(sigmas: ArrayLike = 2.0, *, length: float = 9, angles: int = 12) -> FilterBank:
-    """Chaudhuri's matched filter: a Gaussian profile out to 3 sigma, `length` pixels long."""
+    """Chaudhuri's matched filter: a Gaussian profile out to 3 sigma, `length` pixels long.
+
+    Parameters
+    ----------
+    sigmas : float or sequence of float
+        The profile's standard deviation across the vessel, in pixels.
+    length : float
+        The kernel's extent along the vessel, in pixels.
+    angles : int
+        Angle i is i·π / `angles`. Angle 0 matches a vertical vessel.
+
+    Returns
+    -------
+    FilterBank
+        Kernels that answer to dark lines, for `oriented_response`.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> rf.gaussian_bank(2, length=9)
+    <FilterBank: 1 scales, 12 angles, 15×15 pixels>
+    """
     scales = check_floats("sigmas", sigmas, 0.6)
     length = check_float("length", length, 2)
 
@@ -66,6 +99,24 @@ def line_bank(length: int = 15, *, angles: int = 12) -> FilterBank:
     """The plain line detector: a square window's mean less the mean of a line through it.
 
     That is its usual definition, so its positive weights sum to 1 − 1 / `length`.
+
+    Parameters
+    ----------
+    length : int
+        The side of the square window, in pixels: odd, from 3 to 255.
+    angles : int
+        Angle i is i·π / `angles`. Angle 0 matches a vertical vessel.
+
+    Returns
+    -------
+    FilterBank
+        Kernels that answer to dark lines, for `oriented_response`.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> rf.line_bank(15).kernels.shape
+    (1, 12, 15, 15)
     """
     lines = line_offsets(length, angles)
     kernels = np.full((angles, length, length), 1 / length**2)

@@ -40,21 +40,27 @@ from retina_filters.segmentation.segmenter import bind
 class Eye:
     """The result of `examine`.
 
+    A notebook shows it as a picture. Pickled or copied, it leaves the photograph behind.
+
     Attributes
     ----------
     status : {"ok", "rejected"}
+        A rejected picture gets no measurements.
     reason : str
         Why the picture was rejected; else empty.
     segmentation : Segmentation
         It is there for a rejected picture too.
     landmarks : Landmarks
+        The optic disc, the fovea and the side.
     artery, vein : (H, W) bool arrays, or None
         Crossings and undecided vessels are in neither. None for a grey picture, an angiogram or
         a rejected one.
     measurements : Measurements, or None
         None if the picture was rejected.
     mask_source : {"model", "given"}
+        Whether the vessels are the network's or yours.
     pixel_size_um : float, or None
+        As it was given.
     """
 
     status: Literal["ok", "rejected"]
@@ -73,7 +79,13 @@ class Eye:
         return self.segmentation.flags
 
     def to_dict(self) -> dict[str, Any]:
-        """Its row of results.csv, less the columns that describe a file."""
+        """Its row of results.csv, less the columns that describe a file.
+
+        Returns
+        -------
+        dict
+            From column to value. `pandas.DataFrame` takes a list of these.
+        """
         found = self.segmentation
         row = describe(found.quality, found.flags, found.mask.shape)
         row["mask_source"] = self.mask_source
@@ -121,16 +133,32 @@ def examine(
 
     Parameters
     ----------
-    img : (H, W), (H, W, 3) or (H, W, 4) array
+    img : array or path
+        The photograph: grey (H, W), RGB (H, W, 3) or RGBA (H, W, 4), or its file.
     mask : (H, W) mask, optional
         Vessels of your own, in place of the shipped network's.
     pixel_size_um : float, optional
-        The side of a pixel on the retina. It is never guessed.
+        The side of a pixel on the retina. It is never guessed, nor read from a DICOM file.
     threads : int, optional
+        The default is `build_info().threads`.
 
     Returns
     -------
     Eye
+        Check its `status` and `flags`. `to_dict()` gives its row of a table.
+
+    References
+    ----------
+    Knudtson et al., 2003, for CRAE, CRVE and their ratio.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> eye = rf.examine(rf.datasets.sample_photograph())
+    >>> eye.status, eye.landmarks.side
+    ('ok', 'left')
+    >>> round(eye.to_dict()["avr"], 1)
+    0.7
     """
     if pixel_size_um is not None:
         pixel_size_um = check_pixel_size(pixel_size_um)

@@ -106,9 +106,10 @@ def measure(
     Parameters
     ----------
     mask : (H, W) mask
+        True on vessels.
     fov : (H, W) mask, FieldOfView or None
         Only this region counts. It has no default: the whole frame (None) lowers the densities.
-    img : (H, W), (H, W, 3) or (H, W, 4) array, optional
+    img : array or path, optional
         The photograph, in which widths are then measured. Without it they are the mask's, which
         depend on whoever drew it.
     artery, vein : (H, W) masks, optional
@@ -118,10 +119,25 @@ def measure(
     pixel_size_um : float, optional
         The side of a pixel on the retina. It is never guessed.
     threads : int, optional
+        The default is `build_info().threads`.
 
     Returns
     -------
     Measurements
+        The traits and the vessel graph. What is undefined is NaN.
+
+    References
+    ----------
+    Knudtson et al., 2003, for CRAE, CRVE and their ratio.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> path = rf.datasets.sample_photograph()
+    >>> found = rf.segment(path)
+    >>> traits = rf.measure(found.mask, fov=found.fov, img=path)
+    >>> round(traits.density, 1), traits.width_source
+    (0.1, 'photograph')
     """
     threads = thread_count(threads)
     photo = None if img is None else given_photograph(img)

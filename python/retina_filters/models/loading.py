@@ -26,7 +26,25 @@ def model_path(path: ModelPath | None, kind: str = "unet") -> Path:
 
 
 def load_model(path: ModelPath | None = None) -> Model:
-    """Read a file that `retina-filters train` wrote; by default, the shipped network."""
+    """Read a file that `retina-filters train` wrote; by default, the shipped network.
+
+    Parameters
+    ----------
+    path : str or path, optional
+        A `.rfmodel` file.
+
+    Returns
+    -------
+    model
+        To pass as `model` to `segment` or `locate`, which then need not read the file again.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> model = rf.load_model()
+    >>> rf.segment(rf.datasets.sample_photograph(), model=model).mask.shape
+    (1411, 1411)
+    """
     return _load_with_hash(model_path(path))[0]
 
 

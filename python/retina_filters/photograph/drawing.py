@@ -31,7 +31,31 @@ def overlay(
     colour: tuple[int, int, int] = VESSEL,
     threads: int | None = None,
 ) -> NDArray[np.uint8]:
-    """The photograph as (H, W, 3) uint8, with the mask painted on it. `colour` is RGB in 0-255."""
+    """Paint a mask on its photograph.
+
+    Parameters
+    ----------
+    img : array or path
+        The photograph: grey (H, W), RGB (H, W, 3) or RGBA (H, W, 4), or its file.
+    mask : (H, W) mask
+        The pixels to paint.
+    colour : (int, int, int)
+        Red, green and blue, in 0-255.
+    threads : int, optional
+        The default is `build_info().threads`.
+
+    Returns
+    -------
+    (H, W, 3) uint8 array
+        RGB, at the photograph's own size.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> path = rf.datasets.sample_photograph()
+    >>> rf.overlay(path, rf.segment(path).mask, colour=(0, 0, 255)).shape
+    (1411, 1411, 3)
+    """
     if np.shape(colour) != (3,):
         raise ValueError(f"colour must be red, green and blue; got {colour!r}")
     levels = [check_int("colour", level, 0, 255) for level in colour]

@@ -53,14 +53,33 @@ def detect_fov(img: ImageLike, method: str = "auto", *, threads: int | None = No
 
     Parameters
     ----------
-    img : (H, W), (H, W, 3) or (H, W, 4) array
+    img : array or path
+        The photograph: grey (H, W), RGB (H, W, 3) or RGBA (H, W, 4), or its file.
     method : {"auto", "log", "color"}
         "auto" fits an ellipse with straight cuts, or a rounded rectangle, to the edges that a
         Laplacian of Gaussian finds. "log" is the recipe of Dharmawan et al. 2019 as written:
-        it leaks through any gap in the border, and its status is then "doubtful". "color" is the
-        second paper's rule for each pixel, made for STARE: it needs a dark surround and a bright
-        field.
+        it leaks through any gap in the border, and its status is then "doubtful". "color" keeps
+        each pixel that is bright or coloured, by thresholds made for STARE: it needs a dark
+        surround and a bright field.
     threads : int, optional
+        The default is `build_info().threads`.
+
+    Returns
+    -------
+    FieldOfView
+        Its mask, centre and radius. Look at the mask if `status` is "doubtful".
+
+    References
+    ----------
+    Dharmawan, Li, Ng and Rahardja, "A New Hybrid Algorithm for Retinal Vessels Segmentation on
+    Fundus Images", IEEE Access, 2019, for the method "log".
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> fov = rf.detect_fov(rf.datasets.sample_photograph())
+    >>> fov.status, round(fov.radius)
+    ('ok', 695)
     """
     detect = _METHODS[check_choice("method", method, _METHODS)]
     return FieldOfView(*detect(given_photograph(img), thread_count(threads)))

@@ -75,16 +75,27 @@ def quality(
 
     Parameters
     ----------
-    img : (H, W), (H, W, 3) or (H, W, 4) array
+    img : array or path
+        The photograph: grey (H, W), RGB (H, W, 3) or RGBA (H, W, 4), or its file.
     mask : (H, W) mask, optional
         Its vessels. Without them there is no score, and only gross faults are flagged.
     fov : (H, W) mask or FieldOfView, optional
         Detected if not given.
     threads : int, optional
+        The default is `build_info().threads`.
 
     Returns
     -------
     Quality
+        The score, the flags, and any reason to reject the photograph.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> path = rf.datasets.sample_photograph()
+    >>> rating = rf.quality(path, mask=rf.segment(path).mask)
+    >>> rating.quality_score > 0.9, rating.flags
+    (True, frozenset())
     """
     photo, threads = given_photograph(img), thread_count(threads)
     vessels = None if mask is None else as_mask(mask, shape=photo.shape)

@@ -4,5 +4,17 @@ from pathlib import Path
 
 
 def sample_photograph() -> Path:
-    """A healthy left eye, by Mikael Häggström (CC0)."""
+    """The photograph that comes with the package: a healthy left eye, by Mikael Häggström (CC0).
+
+    Returns
+    -------
+    Path
+        A JPEG file of 1411×1411 pixels.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> rf.datasets.sample_photograph().name
+    'retina.jpg'
+    """
     return Path(__file__).with_name("retina.jpg")

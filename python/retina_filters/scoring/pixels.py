@@ -21,8 +21,24 @@ from retina_filters.scoring.ranking import Curves, Ranking
 class Metrics:
     """Scores in 0-1, or from −1 for `mcc`. One that is undefined is NaN.
 
-    `auc` is the area under the ROC curve, and `average_precision` that under the
-    precision-recall curve. A mask has neither.
+    Attributes
+    ----------
+    sensitivity : float
+        The share of the labelled vessel that was found.
+    specificity : float
+        The share of the background that was left out.
+    precision : float
+        The share of what was found that is labelled vessel.
+    f1 : float
+        The harmonic mean of sensitivity and precision, also called Dice.
+    g_mean : float
+        The geometric mean of sensitivity and specificity.
+    mcc : float
+        Matthews's correlation.
+    accuracy : float
+        The share of pixels that are right.
+    auc, average_precision : float
+        The areas under the ROC curve and the precision-recall curve. A mask has neither.
     """
 
     sensitivity: float
@@ -38,7 +54,15 @@ class Metrics:
 
 @dataclass(frozen=True)
 class Scores(Metrics):
-    """`Metrics`, with the counts behind them and the threshold used, if there was one."""
+    """The result of `evaluate`: `Metrics`, with the counts behind them.
+
+    Attributes
+    ----------
+    true_positives, false_positives, false_negatives, true_negatives : float
+        Pixels in the region that was scored.
+    threshold : float, or None
+        Where the map was cut. None for a mask.
+    """
 
     true_positives: float
     false_positives: float
@@ -68,11 +92,34 @@ def evaluate(
         A mask (bool, or integers with 0 and one other value), or a map: float, or uint8 or
         uint16 over its type's range.
     truth : (H, W) mask
+        The label.
     fov : (H, W) mask, FieldOfView or None
         The region to score. It has no default: the whole frame (None) inflates the scores.
     threshold : float or "otsu", optional
         A map is vessel above it; 0.5 by default. Otsu's is found inside `fov`. A map that is
         no probability, such as logits, needs one given.
+
+    Returns
+    -------
+    Scores
+        Sensitivity, specificity, F1 and the rest. `Pool` collects those of many images.
+
+    References
+    ----------
+    Dharmawan, Li, Ng and Rahardja, "A New Hybrid Algorithm for Retinal Vessels Segmentation on
+    Fundus Images", IEEE Access, 2019, equations 13-18.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import retina_filters as rf
+    >>> truth = np.zeros((40, 40), bool)
+    >>> truth[:, 18:22] = True
+    >>> found = truth.copy()
+    >>> found[30:] = False
+    >>> scores = rf.evaluate(found, truth, fov=None)
+    >>> scores.sensitivity, scores.precision
+    (0.75, 1.0)
     """
     label = as_mask(truth, "truth")
     region = np.ones(label.shape, bool) if fov is None else fov_mask(fov, label.shape)
@@ -95,10 +142,32 @@ def evaluate(
 def estimate_scores(
     sensitivity: float, specificity: float, *, vessel_pixels: float, background_pixels: float
 ) -> Scores:
-    """The other scores, from a published sensitivity and specificity (equations 19-27).
+    """The other scores, from a published sensitivity and specificity.
 
-    The pixel counts are those of the labels, inside the field of view, over the test images.
-    Equation 19 is misprinted in the paper; precision is TP / (TP + FP).
+    Parameters
+    ----------
+    sensitivity, specificity : float
+        In 0-1.
+    vessel_pixels, background_pixels : float
+        The labels' counts, inside the field of view, over the test images.
+
+    Returns
+    -------
+    Scores
+        `auc` and `average_precision` are NaN.
+
+    References
+    ----------
+    Dharmawan, Li, Ng and Rahardja, "A New Hybrid Algorithm for Retinal Vessels Segmentation on
+    Fundus Images", IEEE Access, 2019, equations 19-27.
+    Equation 19 is misprinted there; precision is TP / (TP + FP).
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> scores = rf.estimate_scores(0.8, 0.98, vessel_pixels=1000, background_pixels=10_000)
+    >>> round(scores.f1, 3)
+    0.8
     """
     vessel = check_float("vessel_pixels", vessel_pixels, 0)
     background = check_float("background_pixels", background_pixels, 0)

@@ -28,7 +28,30 @@ class Means:
 
 
 class Pool:
-    """Collects the results of `evaluate`. Papers quote either `pooled` or `mean`; say which."""
+    """Collects the results of `evaluate`. Papers quote either `pooled` or `mean`; say which.
+
+    Parameters
+    ----------
+    scores : iterable of Scores, optional
+        The first results. `add` takes more.
+
+    Attributes
+    ----------
+    images : int
+        How many results it holds.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import retina_filters as rf
+    >>> truth = np.zeros((40, 40), bool)
+    >>> truth[:, 18:22] = True
+    >>> found = truth.copy()
+    >>> found[30:] = False
+    >>> pool = rf.Pool(rf.evaluate(mask, truth, fov=None) for mask in (found, truth))
+    >>> pool.images, pool.pooled.sensitivity
+    (2, 0.875)
+    """
 
     def __init__(self, scores: Iterable[Scores] = ()) -> None:
         self.images = 0
@@ -40,6 +63,13 @@ class Pool:
             self.add(one)
 
     def add(self, scores: Scores) -> None:
+        """Count one more image.
+
+        Parameters
+        ----------
+        scores : Scores
+            From `evaluate`.
+        """
         if not isinstance(scores, Scores):
             raise TypeError(f"scores must come from evaluate; got {type(scores).__name__}")
         tp, fp, fn, tn = self._counts

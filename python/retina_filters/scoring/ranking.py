@@ -22,6 +22,13 @@ class Curves:
 
     The ROC curve is `sensitivity` against `false_positive_rate`, and the precision-recall curve
     is `precision` against `sensitivity`.
+
+    Attributes
+    ----------
+    thresholds : (n,) array
+        The first is infinite, so that nothing is vessel there.
+    sensitivity, false_positive_rate, precision : (n,) arrays
+        Their values at each threshold.
     """
 
     thresholds: NDArray[np.float64]

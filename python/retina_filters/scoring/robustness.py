@@ -22,7 +22,17 @@ REFLEX_CONTRAST = 0.02
 
 @dataclass(frozen=True)
 class Robustness:
-    """Sensitivity on each kind of labelled vessel, NaN where there is none, and its pixels."""
+    """The result of `robustness`.
+
+    Attributes
+    ----------
+    thin_sensitivity, thick_sensitivity, reflex_sensitivity : float
+        The share of each kind of labelled vessel that was found. NaN where there is none.
+    thin_pixels, thick_pixels, reflex_pixels : int
+        The label's pixels of each kind. Those with a reflex are among the thick.
+    thick_from_px : int
+        The width from which a vessel was thick.
+    """
 
     thin_sensitivity: float
     thick_sensitivity: float
@@ -49,11 +59,36 @@ def robustness(
 
     Parameters
     ----------
-    img : (H, W), (H, W, 3) or (H, W, 4) array
+    img : array or path
+        The photograph: grey (H, W), RGB (H, W, 3) or RGBA (H, W, 4), or its file.
     prediction, truth : (H, W) masks
+        The vessels that were found, and the label.
     fov : (H, W) mask or FieldOfView
+        The region to score.
     thick_from_px : odd int, optional
         By default it follows the field's diameter: 5 for STARE and CHASE_DB1, and 11 for HRF.
+
+    Returns
+    -------
+    Robustness
+        The sensitivity on each kind of vessel, and its number of pixels.
+
+    References
+    ----------
+    Dharmawan, Li, Ng and Rahardja, "A New Hybrid Algorithm for Retinal Vessels Segmentation on
+    Fundus Images", IEEE Access, 2019, section IV.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import retina_filters as rf
+    >>> truth = np.zeros((40, 40), bool)
+    >>> truth[:, 18:22] = True
+    >>> found = truth.copy()
+    >>> found[30:] = False
+    >>> scores = rf.robustness(1 - truth / 2, found, truth, fov=np.ones_like(truth))
+    >>> scores.thin_sensitivity, scores.thick_pixels
+    (0.75, 0)
     """
     photo = given_photograph(img)
     region = fov_mask(fov, photo.shape)

@@ -42,6 +42,13 @@ class UNet:
     ----------
     threshold : float or "otsu", optional
         In place of the model's own.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> small = rf.read_image(rf.datasets.sample_photograph())[::3, ::3]
+    >>> rf.segment(small, rf.UNet(threshold=0.3)).threshold
+    0.3
     """
 
     threshold: float | str | None = None
@@ -80,9 +87,18 @@ class KMeans:
     Parameters
     ----------
     clusters : int
+        From 2 to 16.
     enhancement : {"gabor", "gaussian", "frangi"}
+        The filter whose response is clustered.
     bright_vessels : bool
         For angiograms and the like.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> small = rf.read_image(rf.datasets.sample_photograph())[::3, ::3]
+    >>> rf.segment(small, rf.KMeans(enhancement="frangi")).mask.shape
+    (471, 471)
     """
 
     clusters: int = 3
@@ -114,7 +130,26 @@ class KMeans:
 
 @dataclass(frozen=True, kw_only=True)
 class FuzzyCMeans(KMeans):
-    """As `KMeans`, with soft memberships. A larger `fuzziness` makes them softer."""
+    """As `KMeans`, with soft memberships.
+
+    Parameters
+    ----------
+    clusters : int
+        From 2 to 16.
+    enhancement : {"gabor", "gaussian", "frangi"}
+        The filter whose response is clustered.
+    bright_vessels : bool
+        For angiograms and the like.
+    fuzziness : float
+        From 1.05 to 10. A larger one makes the memberships softer.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> small = rf.read_image(rf.datasets.sample_photograph())[::3, ::3]
+    >>> rf.segment(small, rf.FuzzyCMeans(fuzziness=1.5)).mask.shape
+    (471, 471)
+    """
 
     fuzziness: float = 2
 
@@ -128,7 +163,15 @@ class FuzzyCMeans(KMeans):
 
 @dataclass(frozen=True)
 class Svm:
-    """A support vector machine on inverse green and the continual line detector."""
+    """A support vector machine on inverse green and the continual line detector.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> small = rf.read_image(rf.datasets.sample_photograph())[::3, ::3]
+    >>> rf.segment(small, rf.Svm()).mask.shape
+    (471, 471)
+    """
 
     def run(self, model: SvmModel, photo: Photograph, inside: Mask, threads: int) -> Found:
         return _cleaned(_svm_mask(model, photo, inside, threads), inside)
@@ -136,7 +179,20 @@ class Svm:
 
 @dataclass(frozen=True, kw_only=True)
 class KMeansSvm:
-    """K-means settles the darkest and the brightest of three clusters, and the SVM the middle."""
+    """K-means settles the darkest and the brightest of three clusters, and the SVM the middle.
+
+    Parameters
+    ----------
+    enhancement : {"gabor", "gaussian", "frangi"}
+        The filter whose response is clustered.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> small = rf.read_image(rf.datasets.sample_photograph())[::3, ::3]
+    >>> rf.segment(small, rf.KMeansSvm(enhancement="gaussian")).mask.shape
+    (471, 471)
+    """
 
     enhancement: str = "gabor"
 

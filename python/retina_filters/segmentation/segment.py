@@ -29,6 +29,8 @@ MIN_SHARE_OF_FIELD = {"ok": 0.95, "doubtful": 0.5, "no_border": 1}
 class Segmentation:
     """The result of `segment`, at the photograph's own size.
 
+    A notebook shows it as an overlay. Pickled or copied, it leaves the photograph behind.
+
     Attributes
     ----------
     mask : (H, W) bool array
@@ -39,10 +41,12 @@ class Segmentation:
     threshold : float, or None
         `mask` is `probability > threshold`.
     fov : FieldOfView
+        The region that was segmented.
     quality : Quality
+        The photograph's rating, by this mask.
     flags : frozenset of str
-        Empty when all is well; else any of "ungradable", "not_fundus", "doubtful_fov",
-        "no_vessels" and "unknown_scale". The mask is given all the same.
+        Empty when all is well; else those of `quality`, and "unknown_scale" for a crop whose
+        scale was not found. The mask is given all the same.
     bright_vessels : bool
         True where the vessels were taken to be brighter than their ground, as in an angiogram.
     """
@@ -100,8 +104,8 @@ def segment(
 
     Parameters
     ----------
-    img : (H, W), (H, W, 3) or (H, W, 4) array
-        As for `enhance`.
+    img : array or path
+        The photograph: grey (H, W), RGB (H, W, 3) or RGBA (H, W, 4), or its file.
     method : {"unet", "kmeans", "fcm", "svm", "kmeans-svm"}, or a settings object
         Such as `KMeans(clusters=2)`. All but the network are baselines, and less accurate.
     model : path or the result of `load_model`, optional
@@ -112,10 +116,19 @@ def segment(
     threshold : float or "otsu", optional
         For the network, in place of its model's. A lower one finds more vessels, and wider ones.
     threads : int, optional
+        The default is `build_info().threads`.
 
     Returns
     -------
     Segmentation
+        The mask and its probabilities. Check `flags` before you trust them.
+
+    Examples
+    --------
+    >>> import retina_filters as rf
+    >>> found = rf.segment(rf.datasets.sample_photograph())
+    >>> found.mask.shape, found.flags
+    ((1411, 1411), frozenset())
     """
     segmenter = bind(method, model, threshold)
     threads, photo = thread_count(threads), given_photograph(img)
