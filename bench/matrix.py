@@ -137,6 +137,8 @@ ON_PICTURES = {
         filtering(LINES, opencv),
     ),
     "segment": (on_img(rf.segment), *NONE),
+    "locate": (on_img(rf.locate), *NONE),
+    "examine": (on_img(rf.examine), *NONE),
     **{
         f"segment, {method}": (on_img(rf.segment, method), *GABORS)
         for method in ("kmeans", "fcm", "svm", "kmeans-svm")
