@@ -174,12 +174,16 @@ def report_command(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The page; by default FOLDER/report.html.")
     ] = None,
+    group_by: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Show each trait by this column of results.csv."),
+    ] = None,
 ) -> None:
-    """Write one HTML page with distributions, failures and overlays."""
+    """Write one HTML page: outliers, pictures, traits by group, and a methods paragraph."""
     from retina_filters.cohort.report import write_report
 
     with usage_errors():
-        page = write_report(folder, output)
+        page = write_report(folder, output, group_by)
     typer.echo(f"Open {page}")
 
 
