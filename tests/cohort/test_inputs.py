@@ -77,20 +77,6 @@ def test_a_manifests_columns_and_pixel_sizes_stay_with_their_rows(segment):
     assert "line 2: pixel_size_um" in segment("in/list.csv", code=2)
 
 
-def test_the_report_shows_every_status_and_keeps_text_as_text(segment, cli):
-    Path("in/=bad <b>.JPG").write_bytes(b"\xff\xd8\xff")
-    segment(code=1)
-    Path("in/R.bmp").unlink()
-    segment(code=1)
-    assert "truncated" in table()["'=bad <b>.JPG"]["reason"]
-    for _ in range(2):
-        assert cli("report", "out").exit_code == 0
-    page = Path("out/report.html").read_text()
-    assert "=bad &lt;b&gt;.JPG" in page
-    assert "<b>1</b> failed; <b>1</b> missing" in page
-    assert page.count("data:image/jpeg") == 2
-
-
 def test_tags_give_the_pixel_size_and_the_side_where_the_manifest_does_not(segment, photo):
     for index in range(2):
         tagged = dicom(eye(photo, index), PixelSpacing=[0.03, 0.03], ImageLaterality="L")

@@ -1,5 +1,6 @@
 """Result folders that 0.2.0 wrote."""
 
+import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -106,8 +107,11 @@ def test_under_another_model_it_is_refused_or_redone(cli):
 def test_its_report_needs_no_upgrade(cli):
     before = contents("results")
     assert cli("report", "results", "-o", "page.html").exit_code == 0
-    page = Path("page.html").read_text()
-    assert (page.count("data:image/jpeg"), "Histogram of calibre_px" in page) == (3, True)
+    page = Path("page.html").read_text(encoding="utf-8")
+    assert (page.count('data-view="Vessels"'), "Histogram of calibre_px" in page) == (3, True)
+    release = json.loads(before["run.json"])["release"]
+    assert f"processed with retina_filters {release}." in page
+    assert "The traits follow that release" in page
     assert contents("results") == before
 
 

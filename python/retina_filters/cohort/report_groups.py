@@ -58,7 +58,9 @@ def _find_column(asked: str, names: Sequence[str]) -> str:
         return asked
     alike = [name for name in names if plain(asked) and plain(name) == plain(asked)]
     if len(alike) != 1:
-        raise ValueError(f"--group-by: there is no column {asked!r}; choose from {', '.join(names)}")
+        raise ValueError(
+            f"--group-by: there is no column {asked!r}; choose from {', '.join(names)}"
+        )
     return alike[0]
 
 
@@ -84,7 +86,7 @@ def _quarters(groups: Sequence[Group], numbers: dict[str, float]) -> list[Group]
     for group, quarter in zip(groups, np.searchsorted(cuts, values), strict=True):
         quarters[quarter].append(group)
     return [
-        _pooled(f"{numbers[some[0].label]:g} to {numbers[some[-1].label]:g}", some)
+        _pooled(f"{numbers[some[0].label]:.8g} to {numbers[some[-1].label]:.8g}", some)
         for some in quarters.values()
     ]
 

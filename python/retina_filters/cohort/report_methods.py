@@ -1,4 +1,4 @@
-"""A methods paragraph for a paper. Each sentence stands only if the folder's record bears it out."""
+"""A methods paragraph for a paper. A sentence stands only if the folder bears it out."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -108,7 +108,7 @@ def _inclusion(record: Record, rows: Sequence[Row], ok: Sequence[Row]) -> list[s
 
 def _vessels(record: Record, ok: Sequence[Row]) -> list[str]:
     settings, sentences = record["settings"], []
-    if _has(ok, "mask_source", "model"):
+    if any(row["mask_source"] == "model" for row in ok):
         method, kind = SEGMENTERS.get(settings["method"], (settings["method"], ""))
         model = _model(kind, settings["model_sha256"]) if kind else ""
         sentences.append(f"Vessels were segmented by {method}{model}{_options(settings)}.")
@@ -119,7 +119,8 @@ def _anatomy(record: Record, ok: Sequence[Row]) -> list[str]:
     models, sentences = record["anatomy_models"], []
     if not any(row.get("av_source") for row in ok):
         return []
-    landmarks = ["the optic disc"] if _has(ok, "disc_source", "model") else []
+    of_the_model = [row for row in ok if row.get("disc_source") == "model"]
+    landmarks = ["the optic disc"] if _is_measured(of_the_model, "disc_diameter_px") else []
     landmarks += ["the fovea"] if _is_measured(ok, "fovea_row") else []
     if landmarks:
         model = _model(LANDMARK_TASK, models[LANDMARK_TASK])
@@ -151,7 +152,7 @@ def _model(kind: str, sha256: str) -> str:
     """We know what a model learnt from only if it is the one that this release ships."""
     if sha256 != sha256_of(str(model_path(None, kind))):
         return f" (model file with SHA-256 {sha256[:HASH_DIGITS]})"
-    return f" (the supplied model, SHA-256 {sha256[:HASH_DIGITS]}, trained on {TRAINED_ON[kind]})"
+    return f" (shipped model, SHA-256 {sha256[:HASH_DIGITS]}, trained on {TRAINED_ON[kind]})"
 
 
 def _options(settings: dict[str, Any]) -> str:
@@ -173,10 +174,6 @@ def _by_source(ok: Sequence[Row], column: str, words: dict[str, str]) -> str:
     return _listed(
         [f"{words[name]} for {_counted(counts[name], 'image')}" for name in words if counts[name]]
     )
-
-
-def _has(rows: Sequence[Row], column: str, value: str) -> bool:
-    return any(row.get(column) == value for row in rows)
 
 
 def _is_measured(rows: Sequence[Row], column: str) -> bool:

@@ -73,7 +73,7 @@ def views_of(folder: Path, entry: Entry, row: Row) -> dict[str, str]:
 
 
 def data_address(picture: Array) -> str:
-    """WebP keeps thin lines at half of JPEG's size. Even noise is brought within the limit."""
+    """The quality falls, and then the size, until even a picture of noise is within the limit."""
     import cv2
 
     pixels = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
