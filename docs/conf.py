@@ -18,7 +18,6 @@ myst_heading_anchors = 3
 
 default_role = "code"
 autodoc_member_order = "bysource"
-autodoc_preserve_defaults = True
 autodoc_typehints = "none"  # the docstrings give shapes and ranges, which types cannot
 napoleon_google_docstring = False
 napoleon_custom_sections = [("Attributes", "params_style")]  # the default garbles "a, b : type"
