@@ -15,6 +15,14 @@ set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 
 include_directories(cpp)
 add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno $<$<BOOL:${RF_WERROR}>:-Werror>)
+if(MSVC)
+  message(FATAL_ERROR "The core needs GCC's vector extensions. On Windows, build it with MinGW-w64.")
+elseif(MINGW)
+  # Python's headers detect 64 bits only under MSVC.
+  add_compile_definitions(MS_WIN64)
+  # GCC aligns the stack to 16 bytes here, yet spills wider vectors with aligned moves.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wa,-muse-unaligned-vector-move>)
+endif()
 if(RF_SANITIZE)
   add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
                       -O1 -g1 -D_GLIBCXX_ASSERTIONS)
@@ -59,3 +67,20 @@ file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
 pybind11_add_module(_core ${binding_sources})
 target_link_libraries(_core PRIVATE core)
 install(TARGETS _core DESTINATION retina_filters)
+
+if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  target_link_options(_core PRIVATE -static-libstdc++)
+  # MinGW's own maths runs on the x87, whose precision can differ between threads, and with it the
+  # last digit of a result. Python's C runtime has the same functions without that fault.
+  set(maths acos acosh asin atan atan2 cos cosh erf exp hypot log pow sin sinh tan tanh)
+  list(JOIN maths "\n" exports)
+  file(CONFIGURE OUTPUT maths.def CONTENT "LIBRARY ucrtbase.dll\nEXPORTS\n${exports}\n")
+  add_custom_command(TARGET _core PRE_LINK COMMAND ${CMAKE_DLLTOOL} -d maths.def -l libmaths.a)
+  target_link_libraries(_core PRIVATE -L${CMAKE_CURRENT_BINARY_DIR} -lmaths)
+  # Windows has none of these. OpenMP stays a library of its own, so that threadpoolctl finds it.
+  foreach(name libgcc_s_seh-1.dll libgomp-1.dll libwinpthread-1.dll)
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${name}
+                    OUTPUT_VARIABLE library OUTPUT_STRIP_TRAILING_WHITESPACE)
+    install(FILES ${library} DESTINATION retina_filters)
+  endforeach()
+endif()

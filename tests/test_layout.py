@@ -39,7 +39,9 @@ def imports():
 
 def includes():
     return {
-        path.relative_to(ROOT / "cpp").as_posix(): re.findall(r'#include "(.*)"', path.read_text())
+        path.relative_to(ROOT / "cpp").as_posix(): re.findall(
+            r'#include "(.*)"', path.read_text("utf-8")
+        )
         for path in (ROOT / "cpp").rglob("*.[ch]pp")
     }
 

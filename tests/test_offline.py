@@ -30,14 +30,16 @@ def traces(tmp_path, photo):
     home.mkdir()
     log.touch()
     # ONNX Runtime also keeps quiet where it finds the variables of a CI service.
-    kept = ("PATH", "PYTHONPATH", "LD_PRELOAD", "ASAN_OPTIONS")
+    kept = ("PATH", "PYTHONPATH", "LD_PRELOAD", "ASAN_OPTIONS", "SYSTEMROOT")
     environment = {name: os.environ[name] for name in kept if name in os.environ}
     tracer = ("strace", "-f", "--seccomp-bpf", "-e", "trace=connect,sendto", "-o", str(log))
     wrappers = [word for wrapper in (NO_NETWORK, tracer) if can_run(*wrapper) for word in wrapper]
 
+    environment |= dict.fromkeys(("HOME", "USERPROFILE", "LOCALAPPDATA"), str(home))
+
     def run(*arguments):
         command = [*wrappers, sys.executable, *arguments]
-        subprocess.run(command, env=environment | {"HOME": str(home)}, cwd=tmp_path, check=True)
+        subprocess.run(command, env=environment, cwd=tmp_path, check=True)
         stored = [str(path.relative_to(home)) for path in home.rglob("*") if path.is_file()]
         calls = [line for line in log.read_text().splitlines() if "AF_INET" in line]
         return [name for name in stored if not any(one in name for one in HARMLESS)] + calls

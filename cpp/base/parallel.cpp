@@ -1,6 +1,8 @@
 #include "base/parallel.hpp"
 
+#ifndef _WIN32
 #include <unistd.h>
+#endif
 
 #include <algorithm>
 #include <exception>
@@ -14,6 +16,10 @@
 #endif
 
 namespace rf {
+
+#ifdef _WIN32
+bool is_forked() { return false; }
+#else
 namespace {
 
 // Linux marks such processes, which tells us of a fork that came before we were loaded.
@@ -34,6 +40,7 @@ const pid_t loading_process = getpid();
 }  // namespace
 
 bool is_forked() { return loaded_after_fork || getpid() != loading_process; }
+#endif
 
 #ifdef _OPENMP
 bool has_openmp() { return true; }

@@ -1,6 +1,8 @@
 #include "base/zeroed.hpp"
 
+#ifndef _WIN32
 #include <sys/mman.h>
+#endif
 
 #include <cstdint>
 #include <new>

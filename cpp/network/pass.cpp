@@ -1,8 +1,8 @@
 // One run of a network over a picture.
 #include <stdexcept>
 
-#include "base/aligned.hpp"
 #include "base/parallel.hpp"
+#include "base/workspace.hpp"
 #include "masks/runs.hpp"
 #include "network/network.hpp"
 #include "network/tensor.hpp"
@@ -24,19 +24,6 @@ int first_read(const Layer& layer, int position) {
   if (layer.step == Step::kDoubling) return position / 2;
   const int stride = layer.step == Step::kHalving ? 2 : 1;
   return position * stride - (layer.side - stride) / 2;
-}
-
-// Each calling thread keeps its own, since faulting in new pages can take as long as the network.
-std::uint32_t* workspace(std::size_t size) {
-  thread_local Aligned<std::uint32_t> memory;
-  thread_local std::size_t capacity = 0;
-  if (size > capacity) {
-    capacity = 0;
-    memory.reset();
-    memory = allocate_aligned<std::uint32_t>(size);
-    capacity = size;
-  }
-  return memory.get();
 }
 
 // At half size, where the last layer runs.

@@ -7,7 +7,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import retina_filters as rf
-from helpers.processes import python
+from helpers.processes import needs_fork, python
 from retina_filters.base.threads import MAX_THREADS, cpu_quota
 
 needs_openmp = pytest.mark.skipif(not rf.build_info().openmp, reason="built without OpenMP")
@@ -76,6 +76,7 @@ def test_threads_started(threads, started):
     assert python(code, OMP_NUM_THREADS="1").stdout.strip() == str(started)
 
 
+@needs_fork
 def test_a_forked_worker_needs_no_set_up():
     code = """
         import multiprocessing, numpy as np, retina_filters as rf

@@ -1,7 +1,10 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
 import retina_filters as rf
+from helpers.processes import IS_WINDOWS
 from retina_filters.files.write import write_image
 
 
@@ -39,7 +42,10 @@ def test_outputs_are_never_inputs(cli, cohort):
 
 
 def test_links_are_followed_but_not_in_circles(cli, cohort, tmp_path):
-    (cohort / "b/loop").symlink_to(cohort / "b")
+    with suppress(OSError):
+        (cohort / "b/loop").symlink_to(cohort / "b")
+    if IS_WINDOWS and not (cohort / "b/loop").is_symlink():
+        pytest.skip("links need a privilege on Windows, and Wine makes none")
     (cohort / "b/more").symlink_to(cohort / "a")
     cli("enhance", cohort / "b", "-o", tmp_path / "out")
     assert len(tree(tmp_path / "out")) == 4

@@ -34,7 +34,6 @@ def test_nothing_is_passed_over_in_silence(segment, photo, monkeypatch):
         "locked/1.jpg": b"",
     }.items():
         write_atomically(Path("in", name), data)
-    os.mkfifo("in/pipe.jpg")
     scandir = os.scandir
     monkeypatch.setattr(
         os, "scandir", lambda path: scandir("in/L.bmp" if str(path).endswith("locked") else path)
@@ -47,11 +46,17 @@ def test_nothing_is_passed_over_in_silence(segment, photo, monkeypatch):
         "1 .nef",
         "1 DICOM volume",
         "1 DICOM Encapsulated PDF",
-        "pipe.jpg: it is a pipe",
         "locked: it cannot be listed",
     ):
         assert words in said
     assert not any(b"Secret" in data for data in contents("out").values())
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="Windows has no pipes among its files")
+def test_a_pipe_is_never_read(segment):
+    os.mkfifo("in/pipe.jpg")
+    assert "pipe.jpg: it is a pipe" in segment()
+    assert set(table()) == {"L.bmp", "R.bmp", "b/L.bmp"}
     assert "no regular file" in segment("in/pipe.jpg", code=1)
 
 

@@ -17,7 +17,7 @@ from helpers.cohorts import (
     table,
 )
 from helpers.paths import ROOT
-from helpers.processes import DyingTask, process, python, wait_until
+from helpers.processes import IS_WINDOWS, KILL, DyingTask, allowed_cpus, process, python, wait_until
 from retina_filters.base.threads import core_count
 from retina_filters.cohort.journal import journal_line
 from retina_filters.cohort.workers import local_workers
@@ -44,7 +44,7 @@ def many(tmp_path_factory, photo):
     return root / "in", table(root / "clean")
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [KILL] if IS_WINDOWS else [KILL, signal.SIGINT, signal.SIGTERM])
 def test_a_stopped_run_resumes_to_the_same_table(cli, many, tmp_path, stop):
     inputs, clean = many
     command = ("segment", inputs, *QUICK, "-o", tmp_path)
@@ -53,13 +53,18 @@ def test_a_stopped_run_resumes_to_the_same_table(cli, many, tmp_path, stop):
         shutil.rmtree(tmp_path / folder)
     with process("retina_filters", *command) as run:
         wait_until(lambda: len(masks_in(tmp_path)) >= 3)
-        run.send_signal(signal.SIGSTOP)
-        assert "in use" in cli(*command).stderr
-        run.send_signal(stop)
-        run.send_signal(signal.SIGCONT)
-        assert run.wait() == (-stop if stop == signal.SIGKILL else 130)
+        if IS_WINDOWS:  # it has no signal that pauses a process, or asks it to stop
+            assert "in use" in cli(*command).stderr
+            run.kill()
+            assert run.wait() == 1
+        else:
+            run.send_signal(signal.SIGSTOP)
+            assert "in use" in cli(*command).stderr
+            run.send_signal(stop)
+            run.send_signal(signal.SIGCONT)
+            assert run.wait() == (-stop if stop == KILL else 130)
     assert len(masks_in(tmp_path)) < COUNT
-    if stop == signal.SIGKILL:
+    if stop == KILL:
         assert not (tmp_path / "results.csv").exists()
     else:
         rows = {name: row for name, row in table(tmp_path).items() if row["status"] != "pending"}
@@ -83,12 +88,11 @@ def test_a_full_disk_is_survived(cli, many, tmp_path, monkeypatch):
     assert table(tmp_path) == clean
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="asks for the CPU affinity")
 def test_a_lone_workers_death_costs_one_row(tmp_path):
     with local_workers(1) as workers:
-        assert workers.run(DyingTask(tmp_path, 1)) == os.sched_getaffinity(0)
+        assert workers.run(DyingTask(tmp_path, 1)) == allowed_cpus()
         assert "worker died" in workers.run(DyingTask(tmp_path, 3)).reason
-        assert workers.run(DyingTask(tmp_path, 0)) == os.sched_getaffinity(0)
+        assert workers.run(DyingTask(tmp_path, 0)) == allowed_cpus()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="asks for the CPU affinity")

@@ -10,6 +10,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
+IS_WINDOWS = sys.platform == "win32"
+KILL = signal.SIGTERM if IS_WINDOWS else signal.SIGKILL  # neither can be caught
+needs_fork = pytest.mark.skipif(IS_WINDOWS, reason="Windows has no fork")
+
+
+def allowed_cpus():
+    return os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+
 
 def python(code, **environment):
     return subprocess.run(
@@ -35,7 +45,7 @@ def process(module, *arguments):
     with subprocess.Popen(
         command,
         stderr=subprocess.DEVNULL,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=None if IS_WINDOWS else lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as started:
         try:
             yield started
@@ -54,5 +64,5 @@ class DyingTask:
         print("noise from a library", flush=True)
         if len(list(self.graves.iterdir())) < self.deaths:
             (self.graves / str(os.getpid())).touch()
-            os.kill(os.getpid(), signal.SIGKILL)
-        return os.sched_getaffinity(0)
+            os.kill(os.getpid(), KILL)
+        return allowed_cpus()

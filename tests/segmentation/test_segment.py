@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import retina_filters as rf
-from helpers.processes import python
+from helpers.processes import needs_fork, python
 from retina_filters.base.image_rule import as_photograph
 from retina_filters.models.loading import model_path
 from retina_filters.photograph.fingerprint import fingerprint, is_among
@@ -99,6 +99,7 @@ def test_a_model_for_another_task_is_refused(photo, tmp_path):
         rf.segment(photo, model=tmp_path / "other")
 
 
+@needs_fork
 def test_works_after_a_fork_and_without_keras():
     code = """
         import multiprocessing, sys, numpy as np, retina_filters as rf
@@ -112,6 +113,7 @@ def test_works_after_a_fork_and_without_keras():
     assert python(code).stdout.split() == ["True", "False"]
 
 
+@needs_fork
 @pytest.mark.parametrize("in_child", ["pass", "rf.segment(img, threads=2)"])
 def test_a_forked_child_exits_normally(in_child):
     code = f"""

@@ -1,5 +1,7 @@
 """The `retina-filters` program."""
 
+import io
+import sys
 from typing import Annotated
 
 import typer
@@ -39,7 +41,9 @@ def _program_options(
         ),
     ] = False,
 ) -> None:
-    pass
+    # Sent to a file, output on Windows has a local code page, which lacks most characters.
+    if sys.platform == "win32" and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 app.command("demo")(demo_command)

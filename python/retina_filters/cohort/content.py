@@ -3,11 +3,13 @@
 import hashlib
 import os
 import stat
+import sys
 from typing import TypeAlias
 
 import numpy as np
 
 from retina_filters.base.arrays import Mask
+from retina_filters.files import windows
 
 # Size, times and inode. Unlike size and modification time alone, it tells swapped files apart.
 Stamp: TypeAlias = list[int]
@@ -18,11 +20,15 @@ def stamp_of(path: str) -> Stamp:
     """Empty where there is no regular file."""
     try:
         status = os.stat(path)
+        if sys.platform == "win32":
+            changed = windows.change_time(path)
+        else:
+            changed = status.st_ctime_ns
     except (OSError, ValueError):
         return []
     if not stat.S_ISREG(status.st_mode):
         return []
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
+    return [status.st_size, status.st_mtime_ns, changed, status.st_ino]
 
 
 def output_stamp(path: str) -> Stamp:

@@ -18,7 +18,7 @@ from retina_filters.cohort.result import Stopped
 from retina_filters.cohort.table import Table
 from retina_filters.cohort.transaction import Move, finish_transaction, transact
 from retina_filters.files.tables import encode_table
-from retina_filters.files.write import PARTIAL, sync_folder, written_beside
+from retina_filters.files.write import PARTIAL, sync_folder, wait_for_release, written_beside
 
 
 @contextmanager
@@ -99,6 +99,8 @@ class ResultFolder:
                 suffix: stack.enter_context(written_beside(path, outputs[suffix]))
                 for suffix, path in paths.items()
             }
+            for suffix, path in paths.items():
+                wait_for_release(path.parent, (partials[suffix].name, path.name))
             with self._lock:
                 if self._is_stopped:
                     raise Stopped

@@ -5,6 +5,7 @@ the files of a user.
 """
 
 import json
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -69,7 +70,8 @@ def announce_outputs(folder: Path, name: str, hashes: Mapping[str, str]) -> None
 
 def _entry(line: dict[str, Any], record: Record, folder: Path) -> Entry:
     name = line["name"]
-    if name.startswith("/") or "/../" in f"/{name}/":
+    path = name.replace(os.sep, "/")
+    if path.startswith("/") or os.path.splitdrive(path)[0] or "/../" in f"/{path}/":
         raise ValueError(f"{folder / JOURNAL} is damaged: {name} lies outside the folder")
     if record["format_version"] == 1:
         return entry_from_format_1(line, record["settings"])

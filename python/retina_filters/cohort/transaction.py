@@ -7,10 +7,16 @@ that folder marks the turn, so either half can be repeated.
 import json
 import shutil
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from retina_filters.files.write import sync_folder, write_atomically, write_durably
+from retina_filters.files.write import (
+    sync_folder,
+    wait_for_release,
+    write_atomically,
+    write_durably,
+)
 
 GATHERING, PLACING, PLAN = ".gathering", ".placing", "plan.json"
 
@@ -23,6 +29,8 @@ class Move(NamedTuple):
 
 
 def transact(folder: Path, moves: Sequence[Move], files: Mapping[str, bytes]) -> None:
+    # Before the plan is written: whatever a spreadsheet saved later, finishing it would destroy.
+    wait_for_release(folder, chain(files, (source for source, _ in moves if source)))
     gathering = folder / GATHERING
     gathering.mkdir()
     for index, data in enumerate(files.values()):
@@ -41,6 +49,7 @@ def finish_transaction(folder: Path) -> None:
             if source and (folder / source).exists():
                 (folder / source).rename(gathering / str(index))
         sync_folder(gathering)
+        wait_for_release(gathering, (path.name for path in gathering.glob("*")))
         gathering.rename(placing)
         sync_folder(folder)
     if (placing / PLAN).exists():

@@ -79,13 +79,14 @@ def _start() -> subprocess.Popen[bytes]:
         name: value for name, value in os.environ.items() if name not in PINNING_VARIABLES
     }
     environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
-    # In a session of its own, Ctrl-C does not reach it. It ends when its input closes.
+    # In a session or group of its own, Ctrl-C does not reach it. It ends when its input closes.
     process = subprocess.Popen(
         [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=environment,
         start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
     if hasattr(os, "sched_setaffinity"):  # OpenMP may have pinned the thread that started it
         with suppress(OSError):

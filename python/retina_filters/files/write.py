@@ -1,8 +1,11 @@
 """Arrays to files, whole or not at all."""
 
+import errno
 import io
 import os
-from collections.abc import Iterator
+import sys
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,18 +13,32 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from retina_filters.base.arrays import Array
+from retina_filters.files import windows
 from retina_filters.files.flat_png import encode_flat_png
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PARTIAL = ".rf-partial"
+RELEASE_SECONDS = 2  # virus scanners and indexers hold a new file for a moment
 
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace `path` in one step, so that a reader or a crash never meets half a file."""
     with written_beside(path, data) as partial:
+        wait_for_release(path.parent, (partial.name, path.name))
         partial.replace(path)
+
+
+def wait_for_release(folder: Path, names: Iterable[str]) -> None:
+    """Windows cannot move, replace or delete an open file. Raises if one stays open."""
+    if sys.platform == "win32":
+        deadline = time.monotonic() + RELEASE_SECONDS
+        for path in (folder / name for name in names):
+            while windows.is_held(path):
+                if time.monotonic() > deadline:
+                    raise OSError(errno.EACCES, f"{path} is open in another program; close it")
+                time.sleep(0.05)
 
 
 @contextmanager
@@ -46,11 +63,14 @@ def write_durably(path: Path, data: bytes, mode: str = "wb") -> None:
 def sync_folder(folder: Path) -> None:
     """Make the names in a folder outlast a power cut, where its file system can."""
     with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        if sys.platform == "win32":
+            windows.flush_folder(folder)
+        else:
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
 
 
 def write_image(path: Path, pixels: Array) -> None:

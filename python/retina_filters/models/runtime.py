@@ -32,7 +32,8 @@ def _abandon_sessions() -> None:
     _sessions.clear()
 
 
-os.register_at_fork(after_in_child=_abandon_sessions)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_abandon_sessions)
 
 
 def run_graph(graph: bytes, threads: int, batch: FloatImage) -> Array:
