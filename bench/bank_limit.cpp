@@ -1,5 +1,5 @@
 // The least time a pixel that this CPU's load and add throughput allows the two-level programs.
-// docs/performance.md has the command that builds it.
+// docs/development.md has the command that builds it.
 #include <chrono>
 #include <cstdio>
 
@@ -51,11 +51,12 @@ void report(const char* name, double first, double last, int scales, int width, 
                                i % 12, 12, {&kernels.weights[i * size * size], size, size});
   }
   const rf::TwoLevelPlan plan = *rf::plan_two_level(kernels);
-  const rf::TwoLevelLayout layout(plan, RF_VECTOR_BYTES, false);
+  const rf::TwoLevelLayout layout(plan, RF_VECTOR_BYTES, false, 4000);
   double terms = 0, partials = 0;
   for (const rf::Sum& sum : plan.sums) terms += sum.size();
-  for (const auto& partial : layout.partials) partials += partial.vectors;
-  partials /= rf::simd::kStripVectors;
+  for (const auto& partial : layout.partials) {
+    partials += 1 + double(partial.extra_vectors) * kLanes / layout.strip_width;
+  }
 
   // For each half vector, a kernel widens, converts, scales twice and compares with a loaded best;
   // a running sum loads, adds and, for a support, widens and converts.

@@ -49,7 +49,7 @@ ARCHITECTURES: dict[str, Architecture] = {
         network=_residual_unet,
         stride=lambda recipe: 2 ** len(recipe.widths),
         optimiser=_muon,
-        loss=losses.cross_entropy_and_dice,
+        loss=losses.vessel_loss,
         patches=AugmentedPatches,
     ),
     "paper": Architecture(

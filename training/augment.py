@@ -29,10 +29,12 @@ class Source(NamedTuple):
 class Augmented(NamedTuple):
     """Square 16-bit RGB that now counts as `enlarged` times its own size.
 
+    `copy` is that photograph in grey, compressed or blurred, which should change no answer.
     `centres` are rows and columns to centre patches on, each as likely as the next.
     """
 
     rgb: Array
+    copy: Array
     label: Array
     mask: Array
     enlarged: float
@@ -62,8 +64,7 @@ def augment(source: Source, side: int, rng: Generator) -> Augmented:
     if fault == "coarse":
         coarseness = rng.uniform(1.2, 2.0) if rng.random() < 0.9 else rng.uniform(2, 4.5)
         small = cv2.resize(rgb, (round(side / coarseness),) * 2, interpolation=cv2.INTER_AREA)
-        small = camera.record(camera.soften(small, rng), rng)
-        rgb = cv2.resize(small, (side, side), interpolation=cv2.INTER_CUBIC)
+        rgb = camera.record(camera.soften(small, rng), rng)
         # The rest stand for soft photographs that have more pixels than detail.
         if rng.random() < 0.85 and enlarged <= COARSE_FROM:
             label, enlarged = _label_coarsely(label, coarseness), coarseness
@@ -73,10 +74,29 @@ def augment(source: Source, side: int, rng: Generator) -> Augmented:
         rgb = camera.record(rgb, rng) if rng.random() < 0.6 else rgb
     elif fault == "slight":
         rgb = camera.record(camera.soften(rgb, rng), rng)
-    if rng.random() < 0.25:
-        rgb = cv2.transform(rgb, np.array([GREYS[rng.choice(3, p=[0.45, 0.45, 0.1])]] * 3))
-    levels = (rgb.clip(0, 1) * 65535).astype(np.uint16)
-    return Augmented(levels, label, mask, enlarged, patch_centres(mask, eyelashes))
+    copy = _copy_of(rgb, rng)
+    if rng.random() < 0.15:
+        rgb = _in_grey(rgb, rng)
+    centres = patch_centres(mask, eyelashes)
+    return Augmented(_as_levels(rgb, side), _as_levels(copy, side), label, mask, enlarged, centres)
+
+
+def _copy_of(rgb: Array, rng: Generator) -> Array:
+    kind = rng.choice(["grey", "jpeg", "blurred"], p=[0.45, 0.4, 0.15])
+    if kind == "grey":
+        return _in_grey(rgb, rng)
+    if kind == "jpeg":
+        return camera.save(rgb, int(rng.integers(75, 96)))
+    return cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.5, 1.5))
+
+
+def _in_grey(rgb: Array, rng: Generator) -> Array:
+    return cv2.transform(rgb, np.array([GREYS[rng.choice(3, p=[0.35, 0.55, 0.1])]] * 3))
+
+
+def _as_levels(rgb: Array, side: int) -> Array:
+    resized = cv2.resize(rgb, (side, side), interpolation=cv2.INTER_CUBIC)
+    return np.asarray(resized.clip(0, 1) * 65535, np.uint16)
 
 
 def patch_centres(mask: Array, eyelashes: Array | None) -> Array:

@@ -68,9 +68,12 @@ def record(rgb: Array, rng: Generator) -> Array:
         rgb = rgb + noise * np.float32(
             np.exp(rng.uniform(np.log(0.004), np.log(0.04))) * rgb.mean()
         )
+    return save(rgb, int(rng.integers(45, 96)) if rng.random() < 0.45 else None)
+
+
+def save(rgb: Array, jpeg_quality: int | None) -> Array:
     levels = cv2.convertScaleAbs(rgb.clip(0, 1), alpha=255)
-    if rng.random() < 0.45:
-        quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 96))]
-        _, jpeg = cv2.imencode(".jpg", levels[..., ::-1], quality)
+    if jpeg_quality:
+        _, jpeg = cv2.imencode(".jpg", levels[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, jpeg_quality])
         levels = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))[..., ::-1]
     return np.multiply(levels, np.float32(1 / 255), dtype=np.float32)

@@ -16,8 +16,7 @@ from retina_filters.models.inference import logits, model_logits, sigmoid
 from retina_filters.models.network import ARTERY_TASK, TASK_OUTPUTS, NetworkModel
 from retina_filters.models.preparation import (
     AnatomyPreparation,
-    ColourPreparation,
-    GreyPreparation,
+    FieldPreparation,
     Preparation,
     Prepared,
 )
@@ -102,11 +101,15 @@ def keras_weights(model: NetworkModel) -> list[Array]:
 def starting_weights(parent: NetworkModel, preparation: Preparation) -> list[Array]:
     """The parent's weights, for a network that takes `preparation`'s planes."""
     stem, *rest = keras_weights(parent)
-    change = parent.preparation.kind, preparation.kind
-    if change == (ColourPreparation.kind, GreyPreparation.kind):
-        # In a grey photograph, the planes of red, green and blue are one and the same.
-        enhanced, colours, coarseness = np.split(stem, [1, 4], axis=2)
-        stem = np.concatenate([enhanced, colours.sum(axis=2, keepdims=True), coarseness], axis=2)
-    elif change[0] != change[1]:
-        raise ValueError("a model's preparation cannot change from {} to {}".format(*change))
-    return [stem, *rest]
+    old, new = parent.preparation, preparation
+    if old.kind == new.kind:
+        return [stem, *rest]
+    if isinstance(old, FieldPreparation) and isinstance(new, FieldPreparation):
+        *planes, coarseness = np.split(stem, np.arange(len(old.plane_names)) + 1, axis=2)
+        kernels = dict(zip(old.plane_names, planes, strict=True))
+        if "red" in kernels:  # in a grey photograph, the three colours are one and the same
+            kernels["grey"] = kernels["red"] + kernels["green"] + kernels["blue"]
+        if set(new.plane_names) <= set(kernels):
+            kept = [kernels[name] for name in new.plane_names]
+            return [np.concatenate([*kept, coarseness], axis=2), *rest]
+    raise ValueError(f"a model's preparation cannot change from {old.kind} to {new.kind}")

@@ -26,7 +26,7 @@ from retina_filters.training.sources import TrainingData
 BATCHES_AHEAD = 16
 CHECKPOINT_STEPS = 500
 CHECKPOINT_NAME = "checkpoint.npz"
-CHECKPOINT_FORMAT = 2  # 0.2.0 wrote no version, and drew other batches
+CHECKPOINT_FORMAT = 3  # raise it when a step's batch or loss changes
 Row = dict[str, float]
 
 

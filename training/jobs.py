@@ -38,9 +38,9 @@ class Options:
 
     def applied_to(self, recipe: Recipe) -> Recipe:
         if self.preparation not in (None, recipe.preparation.kind):
-            old = recipe.preparation
-            sizes = {one.name: getattr(old, one.name) for one in fields(old)}
-            recipe = replace(recipe, preparation=PREPARATIONS[self.preparation](**sizes))
+            old, kind = vars(recipe.preparation), PREPARATIONS[self.preparation]
+            shared = {one.name: old[one.name] for one in fields(kind) if one.name in old}
+            recipe = replace(recipe, preparation=kind(**shared))
         return replace(
             recipe,
             steps=self.steps or recipe.steps,

@@ -5,6 +5,7 @@ from typing import Any
 from keras import ops
 
 Tensor = Any
+DISAGREEMENT_WEIGHT = 6
 
 
 def cross_entropy(target: Tensor, logits: Tensor) -> Tensor:
@@ -19,6 +20,14 @@ def cross_entropy_and_dice(target: Tensor, logits: Tensor) -> Tensor:
     found = ops.sigmoid(logits) * weight
     dice = (2 * ops.sum(found * label) + 1) / (ops.sum(found) + ops.sum(label * weight) + 1)
     return cross_entropy(target, logits) + 0.5 * (1 - dice)
+
+
+def vessel_loss(target: Tensor, logits: Tensor) -> Tensor:
+    """A batch's second half shows copies of the first, turned by 90°, and should agree with it."""
+    original, copy = ops.split(ops.sigmoid(logits) * target[..., 1:], 2)
+    turned = ops.flip(ops.swapaxes(original, 1, 2), 1)
+    disagreement = 2 * ops.sum(ops.square(turned - copy)) / (ops.sum(target[..., 1:]) + 1)
+    return cross_entropy_and_dice(target, logits) + DISAGREEMENT_WEIGHT * disagreement
 
 
 def landmark_loss(target: Tensor, logits: Tensor) -> Tensor:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from retina_filters.base.arrays import Array
-from retina_filters.base.image_rule import Photograph, as_photograph
+from retina_filters.base.image_rule import as_photograph
 from retina_filters.datasets import Sample
 from retina_filters.models.preparation import FieldPreparation
 from retina_filters.training.augment import augment
@@ -61,24 +61,35 @@ class PooledPatches(ABC):
 
 
 class AugmentedPatches(PooledPatches):
-    """For the vessel network."""
+    """For the vessel network. A batch's second half shows copies of the first, turned by 90°."""
+
+    POOL = 160
 
     def __init__(self, data: TrainingData, recipe: Recipe) -> None:
         preparation = recipe.preparation
         if not isinstance(preparation, FieldPreparation):
             raise ValueError(f"this network cannot take the {preparation.kind} preparation")
-        super().__init__(data, recipe, side=min(160, preparation.diameter // 32 * 16))
+        super().__init__(data, recipe, side=min(112, preparation.diameter // 32 * 16))
         self._preparation = preparation
         self._source = functools.lru_cache(self.CACHED)(
             lambda sample: load_source(sample, preparation, data.teacher, adaptive=recipe.adaptive)
         )
 
+    def __call__(self, step: int) -> Batch:
+        inputs, rest = super().__call__(step)
+        copies, targets = np.split(rest, [self._channels], axis=-1)
+        return (
+            np.concatenate([inputs, np.rot90(copies, axes=(1, 2))], dtype=np.float32),
+            np.concatenate([targets, np.rot90(targets, axes=(1, 2))], dtype=np.float32),
+        )
+
     def _planes(self, sample: Sample, rng: Generator) -> tuple[Array, Array]:
-        rgb, label, mask, enlarged, centres = augment(
+        rgb, copy, label, mask, enlarged, centres = augment(
             self._source(sample), self._preparation.diameter, rng
         )
-        inputs = self._preparation.inputs(Photograph(rgb, False), mask, enlarged, 1)
-        return np.dstack([inputs, label, mask]), centres
+        inputs = [self._preparation.inputs(one, mask, enlarged, 1) for one in (rgb, copy)]
+        planes = np.concatenate([*inputs, label[..., None], mask[..., None]], -1, dtype=np.float16)
+        return planes, centres.astype(np.int32)
 
 
 class PaperPatches:

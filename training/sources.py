@@ -7,7 +7,6 @@ import numpy as np
 
 from retina_filters.base.arrays import Array, Box, FloatImage, Mask, Shape, whole
 from retina_filters.base.image_rule import Photograph, as_photograph
-from retina_filters.base.masks import bounding_box
 from retina_filters.base.resample import resample_mask, resample_photograph, resample_plane
 from retina_filters.datasets.sample import Sample
 from retina_filters.files.masks import read_mask, read_same_size
@@ -15,6 +14,7 @@ from retina_filters.files.read import read_image
 from retina_filters.models.inference import model_probabilities
 from retina_filters.models.network import NetworkModel
 from retina_filters.models.preparation import FieldPreparation, enlargement, scaled_shape
+from retina_filters.photograph.extent import extent_of
 from retina_filters.photograph.fov import detect_fov
 from retina_filters.segmentation.adaptation import View, best_answer
 from retina_filters.segmentation.polarity import are_bright, negative
@@ -48,14 +48,14 @@ def load_source(
         view = View(photo, False, None)
         if adaptive:
             view = best_answer(teacher, _preparation_of(teacher), photo, inside, 1).view
-        box, shape = preparation.placement(inside, preparation.magnification, view.field_diameter)
+        box, shape = _placement(preparation, inside, view, preparation.magnification)
         soft_label = _model_label(teacher, view.photo, inside, box, shape)
     else:
         img, label, inside = sample.read()
         view = View(as_photograph(img), False, None)
         if adaptive:
             view = _view_by_label(label, preparation, view.photo, inside)
-        box, shape = preparation.placement(inside, preparation.magnification, view.field_diameter)
+        box, shape = _placement(preparation, inside, view, preparation.magnification)
         labels = [label]
         if sample.second_label:
             labels.append(read_same_size(read_mask, sample.second_label, label.shape))
@@ -64,17 +64,25 @@ def load_source(
         rgb=as_bytes(resample_photograph(view.photo, box, shape, 1) / np.float32(65535)),
         label=as_bytes(soft_label),
         mask=as_bytes(resample_plane(inside, box, shape, 1)),
-        magnified=max(shape) / max(preparation.placement(inside, 1, view.field_diameter)[1]),
+        magnified=max(shape) / max(_placement(preparation, inside, view, 1)[1]),
         enlarged=enlargement(box, shape),
     )
+
+
+def _placement(
+    preparation: FieldPreparation, inside: Mask, view: View, magnification: float
+) -> tuple[Box, Shape]:
+    extent = extent_of(inside)
+    return extent.box, preparation.working_shape(extent, magnification, view.field_diameter)
 
 
 def _view_by_label(
     label: Mask, preparation: FieldPreparation, photo: Photograph, inside: Mask
 ) -> View:
-    box, _ = bounding_box(inside)
+    extent = extent_of(inside)
+    box = extent.box
     diameter = preparation.field_diameter(
-        inside, lambda scale: resample_plane(label, box, scaled_shape(box, scale), 1)
+        extent, lambda scale: resample_plane(label, box, scaled_shape(box, scale), 1)
     )
     is_bright = are_bright(label, photo)
     return View(negative(photo, inside, 1) if is_bright else photo, is_bright, diameter)
@@ -94,7 +102,7 @@ def _model_label(
     answers = []
     for zoom, down, across in TEACHER_VIEWS:
         view = scaled_shape(box, zoom * max(shape) / max(box.shape))
-        rgb = Photograph(resample_photograph(photo, box, view, 1), False)
+        rgb = resample_photograph(photo, box, view, 1)
         inputs = preparation.inputs(
             rgb, resample_mask(inside, box, view, 1), enlargement(box, shape), 1
         )

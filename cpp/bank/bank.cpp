@@ -11,19 +11,18 @@
 namespace rf {
 namespace {
 
-bool any_wanted(Mask wanted, int y, int left, int width) {
-  return !wanted.data || first_set(wanted.row(y), left, left + width) < left + width;
-}
-
-// Strips of full height, trimmed to the wanted rows.
-std::vector<simd::Tile> wanted_strips(Mask wanted, int strip_width, View<float> out) {
+// Strips of full height from the first wanted column, each trimmed to its wanted rows.
+std::vector<simd::Tile> wanted_strips(Mask wanted, int strip_width, int threads, View<float> out) {
+  const Runs runs = wanted.data ? runs_of(wanted, threads) : complement({}, out.height, out.width);
+  const Box box = bounds(runs);
   std::vector<simd::Tile> strips;
-  for (int left = 0; left < out.width; left += strip_width) {
-    const int width = std::min(strip_width, out.width - left);
-    int top = 0, bottom = out.height;
-    while (top < bottom && !any_wanted(wanted, top, left, width)) ++top;
-    while (top < bottom && !any_wanted(wanted, bottom - 1, left, width)) --bottom;
-    if (top < bottom) strips.push_back({top, left, bottom - top, width, out.data});
+  for (int left = box.left; left < box.right; left += strip_width) {
+    const int right = std::min(box.right, left + strip_width);
+    const auto meets = [&](const Run& run) { return run.begin < right && run.end > left; };
+    const auto first = std::find_if(runs.begin(), runs.end(), meets);
+    if (first == runs.end()) continue;
+    const int bottom = std::find_if(runs.rbegin(), runs.rend(), meets)->y + 1;
+    strips.push_back({first->y, left, bottom - first->y, right - left, out.data});
   }
   return strips;
 }
@@ -96,14 +95,15 @@ void Bank::respond(GreyImage image, Mask wanted, int threads, View<float> out) c
 
 void Bank::respond_by_sums(GreyImage image, Mask wanted, int threads, View<float> out) const {
   const simd::Table& target = simd_target();
-  const TwoLevelLayout layout(
-      *two_level_, target.vector_bytes,
-      image.sample != simd::Sample::kUint8 || !two_level_->fits_short_lanes);
-  MirroredImage mirrored(image, out.height, out.width, radius(), layout.program.input_width);
+  const TwoLevelLayout layout(*two_level_, target.vector_bytes,
+                              image.sample != simd::Sample::kUint8 || !two_level_->fits_short_lanes,
+                              out.width);
+  MirroredImage mirrored(image, out.height, out.width, radius(),
+                         layout.strip_width + layout.program.input_margin);
   if (image.sample == simd::Sample::kFloat32)
     mirrored.source.fixed_one = fixed_one_for(*two_level_);
-  const auto tiles =
-      cut_for_threads(wanted_strips(wanted, layout.strip_width, out), 3 * kernels_.size, threads);
+  const auto tiles = cut_for_threads(wanted_strips(wanted, layout.strip_width, threads, out),
+                                     3 * kernels_.size, threads);
   const std::size_t running_count =
       (1 + two_level_->running_trenches) * kernels_.angles * layout.strip_width;
   std::vector<Aligned<std::uint8_t>> windows(threads);
@@ -127,7 +127,7 @@ void Bank::respond_by_fourier(GreyImage image, Mask wanted, int threads, View<fl
   const auto spectra = spectra_for(size, threads);
   const MirroredImage mirrored(image, out.height, out.width, radius(), size + 2);
   std::vector<simd::Tile> tiles;
-  for (const simd::Tile& strip : wanted_strips(wanted, valid, out)) {
+  for (const simd::Tile& strip : wanted_strips(wanted, valid, threads, out)) {
     for (int row = 0; row < strip.height; row += valid) {
       tiles.push_back({strip.top + row, strip.left, std::min(valid, strip.height - row),
                        strip.width, out.data});

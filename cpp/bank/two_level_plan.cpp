@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "simd/dispatch.hpp"
+
 namespace rf {
 namespace {
 
@@ -154,10 +156,14 @@ std::optional<TwoLevelPlan> plan_two_level(const Kernels& kernels) {
 // Each plane keeps only its live rows, and the planes lie one after another in a window that slides
 // down by a row for each row of output. A plane's new row takes the place of the next plane's
 // oldest, which is still in the cache, and every term keeps its offset in the window.
-TwoLevelLayout::TwoLevelLayout(const TwoLevelPlan& plan, int vector_bytes, bool long_lanes) {
+TwoLevelLayout::TwoLevelLayout(const TwoLevelPlan& plan, int vector_bytes, bool long_lanes,
+                               int image_width) {
   const int lane_bytes = long_lanes ? 4 : 2, lanes = vector_bytes / lane_bytes;
   const int planes = plan.partials.size() + 1;
-  strip_width = simd::kStripVectors * lanes;
+  // Wide strips waste less on their margins, but the nested trenches then need AVX-512's registers.
+  const bool is_wide = vector_bytes == 64 || (vector_bytes == 32 && plan.running_trenches);
+  const int vectors = is_wide ? simd::kMaxStripVectors : simd::kMaxStripVectors / 2;
+  strip_width = std::min(vectors * lanes, round_up(image_width, 2 * lanes));
 
   // A partial sum is computed as late, and over as few columns, as its readers allow.
   std::vector<Demand> demand(planes);
@@ -195,7 +201,7 @@ TwoLevelLayout::TwoLevelLayout(const TwoLevelPlan& plan, int vector_bytes, bool 
       return offset_of(term.plane, own.newest + term.lag, own.left + term.shift);
     };
     partials.push_back({offset_of(plane, own.newest, own.left), operand(first), operand(second),
-                        width_of(own) / lanes, second.negative});
+                        (width_of(own) - strip_width) / lanes, second.negative});
   }
   for (const Sum& sum : plan.sums) {
     for (const Term& term : sum) terms.push_back(offset_of(term.plane, term.lag, term.shift));
@@ -208,9 +214,10 @@ TwoLevelLayout::TwoLevelLayout(const TwoLevelPlan& plan, int vector_bytes, bool 
   program = {.scales = plan.scales,
              .angles = plan.angles,
              .long_lanes = long_lanes,
+             .realigns = shifts_lanes_quickly(),
              .running_trenches = plan.running_trenches,
              .input = offset_of(0, 0, 0),
-             .input_width = width_of(demand[0]),
+             .input_margin = width_of(demand[0]) - strip_width,
              .stride = stride,
              .partials = partials.data(),
              .partial_count = int(partials.size()),

@@ -30,7 +30,7 @@ std::optional<TwoLevelPlan> plan_two_level(const Kernels& kernels);
 
 // A plan laid out in a window of rows, for one vector width.
 struct TwoLevelLayout {
-  TwoLevelLayout(const TwoLevelPlan& plan, int vector_bytes, bool long_lanes);
+  TwoLevelLayout(const TwoLevelPlan& plan, int vector_bytes, bool long_lanes, int image_width);
   TwoLevelLayout(const TwoLevelLayout&) = delete;
 
   int strip_width;

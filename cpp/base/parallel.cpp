@@ -5,11 +5,14 @@
 #endif
 
 #include <algorithm>
+#include <atomic>
+#include <cstdint>
 #include <exception>
 #include <fstream>
 #include <sstream>
 #include <string>
 #include <thread>
+#include <vector>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -79,12 +82,30 @@ void parallel_for(int count, [[maybe_unused]] int threads,
   for (int index = 0; index < count; ++index) task(index, 0);
 }
 
+void parallel_stretches(int count, int threads, const std::function<void(int, int)>& task) {
+  struct alignas(64) Stretch {
+    std::atomic<int> taken = 0;
+  };
+  const int total = std::min(count, threads);
+  std::vector<Stretch> stretches(total);
+  const auto start = [&](int stretch) { return int(std::int64_t{stretch} * count / total); };
+  parallel_for(total, threads, [&](int, int worker) {
+    for (int turn = 0; turn < total; ++turn) {
+      const int stretch = (worker + turn) % total;
+      for (int index; (index = start(stretch) + stretches[stretch].taken++) < start(stretch + 1);) {
+        task(index, worker);
+      }
+    }
+  });
+}
+
 void parallel_rows(int height, int work_per_row, int threads,
                    const std::function<void(int, int)>& task) {
   constexpr int kWorkPerBand = 1 << 16;
   const int rows = std::max(1, kWorkPerBand / std::max(1, work_per_row));
-  parallel_for((height + rows - 1) / rows, threads,
-               [&](int band, int) { task(band * rows, std::min(height, (band + 1) * rows)); });
+  parallel_stretches((height + rows - 1) / rows, threads, [&](int band, int) {
+    task(band * rows, std::min(height, (band + 1) * rows));
+  });
 }
 
 }  // namespace rf

@@ -5,6 +5,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <array>
 #include <optional>
 
 #include "base/image.hpp"
@@ -52,6 +53,17 @@ View<const Stored<T>> view_like(const std::optional<Array<T>>& array, const Shap
 template <class T, class Shape>
 Array<T> allocate_like(const Shape& shape) {
   return Array<T>({shape.height, shape.width});
+}
+
+using Corners = std::array<int, 4>;  // top, left, bottom, right
+
+template <class Shape>
+Box box_within(const Corners& corners, const Shape& shape) {
+  const Box box{corners[0], corners[1], corners[2], corners[3]};
+  require(box.top >= 0 && box.left >= 0 && box.height() > 0 && box.width() > 0 &&
+              box.bottom <= shape.height && box.right <= shape.width,
+          "the box is empty or leaves the frame");
+  return box;
 }
 
 template <class Work>

@@ -27,9 +27,17 @@ Array<Value> opened(const Array<Value>& grey, int radius, int threads) {
   return produce<Value>(in, [&](View<Value> out) { open_by_disc(in, radius, threads, out); });
 }
 
-View<const std::uint16_t> interleaved(const Array<std::uint16_t>& rgb) {
-  require(rgb.ndim() == 3 && rgb.shape(2) == 3, "expected (H, W, 3)");
-  return {rgb.data(), int(rgb.shape(0)), 3 * int(rgb.shape(1))};
+void log_contrast_into(Array<float> planes, const Array<std::uint16_t>& levels,
+                       const Array<bool>& mask, int threads) {
+  const Mask inside = view(mask);
+  const int channels = levels.ndim() == 3 && levels.shape(2) == 3 ? 3 : 1;
+  require(levels.ndim() == 2 || channels == 3, "expected (H, W) or (H, W, 3)");
+  require(levels.shape(0) == inside.height && levels.shape(1) == inside.width &&
+              planes.size() == levels.size(),
+          "shapes differ");
+  const View<const std::uint16_t> in{levels.data(), inside.height, channels * inside.width};
+  const View<float> out{planes.mutable_data(), channels * inside.height, inside.width};
+  without_gil([&] { log_contrast(in, inside, threads, out); });
 }
 
 }  // namespace
@@ -62,21 +70,12 @@ void bind_filters(py::module_& module) {
     return produce<float>(rows,
                           [&](auto out) { look_up(entries, reach, rows, columns, threads, out); });
   });
-  module.def("log_contrast",
-             [](const Array<std::uint16_t>& rgb, const Array<bool>& mask, int threads) {
-               const auto in = interleaved(rgb);
-               const Mask inside = view_like(mask, Mask{nullptr, in.height, in.width / 3});
-               Array<float> planes({3, inside.height, inside.width});
-               const View<float> out{planes.mutable_data(), 3 * inside.height, inside.width};
-               without_gil([&] { log_contrast(in, inside, threads, out); });
-               return planes;
-             });
-  module.def("grey_log_contrast", [](const Array<std::uint16_t>& rgb, std::array<float, 3> weights,
-                                     const Array<bool>& mask, int threads) {
-    const auto in = interleaved(rgb);
-    const Mask inside = view_like(mask, Mask{nullptr, in.height, in.width / 3});
-    return produce<float>(inside,
-                          [&](auto out) { grey_log_contrast(in, weights, inside, threads, out); });
+  module.def("fill_surround", [](const Array<std::uint8_t>& grey, const Array<bool>& mask, int trim,
+                                 int reach, int threads) {
+    const auto in = view(grey);
+    const Mask inside = view_like(mask, in);
+    return produce<std::uint8_t>(
+        in, [&](auto out) { fill_surround(in, inside, trim, reach, threads, out); });
   });
   // These work in place, so a converted copy of the first argument would lose the result.
   module.def(
@@ -87,14 +86,8 @@ void bind_filters(py::module_& module) {
         without_gil([&] { clahe(out, inside, clip, tiles, threads); });
       },
       arg("grey").noconvert(), arg("mask"), arg("clip"), arg("tiles"), arg("threads"));
-  module.def(
-      "fill_surround",
-      [](Array<std::uint8_t> grey, const Array<bool>& mask, int trim, int reach) {
-        const auto out = writable(grey);
-        const Mask inside = view_like(mask, out);
-        without_gil([&] { fill_surround(out, inside, trim, reach); });
-      },
-      arg("grey").noconvert(), arg("mask"), arg("trim"), arg("reach"));
+  module.def("log_contrast", log_contrast_into, arg("planes").noconvert(), arg("levels"),
+             arg("mask"), arg("threads"));
   module.def(
       "clear_outside",
       [](Array<float> plane, const Array<bool>& mask, int threads) {

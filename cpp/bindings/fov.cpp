@@ -12,7 +12,7 @@ py::tuple find_fov(const py::object& source, int threads) {
   const auto out = writable(mask);
   const Fov fov = without_gil([&] {
     Fov found = kDetect(photo, threads);
-    draw(found.inside, out);
+    draw(found.inside, out, threads);
     return found;
   });
   return py::make_tuple(mask, std::pair(fov.center_y, fov.center_x), fov.radius,

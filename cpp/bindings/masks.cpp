@@ -44,12 +44,13 @@ void bind_masks(py::module_& module) {
     const Mask in = view(mask);
     return produce<bool>(in, [&](auto out) { draw(without_islands(runs_of(in), min_area), out); });
   });
-  module.def("find_bridges",
-             [](const Array<float>& probability, float threshold, float faintest, double max_cost) {
-               const auto in = view(probability);
-               return produce<bool>(
-                   in, [&](auto out) { find_bridges(in, threshold, faintest, max_cost, out); });
-             });
+  module.def("find_bridges", [](const Array<float>& probability, float threshold, float faintest,
+                                double max_cost, int threads) {
+    const auto in = view(probability);
+    const std::vector<Pixel> pixels =
+        without_gil([&] { return find_bridges(in, threshold, faintest, max_cost, threads); });
+    return Array<int>({int(pixels.size()), 2}, reinterpret_cast<const int*>(pixels.data()));
+  });
   module.def("paint_strokes", [](const Array<bool>& mask, const Array<double>& rows, int threads) {
     const Mask in = view(mask);
     const auto table = view(rows);
@@ -60,15 +61,27 @@ void bind_masks(py::module_& module) {
     const std::span strokes(reinterpret_cast<const Stroke*>(table.data), table.height);
     return produce<std::uint8_t>(in, [&](auto out) { paint_strokes(in, strokes, threads, out); });
   });
-  // These two work in place, so a converted copy of the map would lose the result.
+  // These three work in place, so a converted copy of the map would lose the result.
   module.def(
-      "clip_inside",
-      [](Array<float> probability, const Array<bool>& field, int threads) {
-        const auto map = writable(probability);
-        const Mask inside = view_like(field, map);
-        without_gil([&] { clip_inside(map, inside, threads); });
+      "sigmoid",
+      [](Array<float> logits, int threads) {
+        const auto map = writable(logits);
+        without_gil([&] { sigmoid(map, threads); });
       },
-      py::arg("probability").noconvert(), py::arg("field"), py::arg("threads"));
+      py::arg("logits").noconvert(), py::arg("threads"));
+  module.def(
+      "restore_map",
+      [](Array<float> probability, const Array<float>& output, const Corners& corners,
+         const Array<bool>& field, int threads) {
+        const auto in = view(output);
+        const auto out = writable(probability);
+        const Mask inside = view_like(field, out);
+        const Box box = box_within(corners, out);
+        require(in.size() > 0, "the output is empty");
+        without_gil([&] { restore_map(in, box, inside, threads, out); });
+      },
+      py::arg("probability").noconvert(), py::arg("output"), py::arg("box"), py::arg("field"),
+      py::arg("threads"));
   module.def(
       "threshold_map",
       [](Array<float> probability, float threshold, int min_area, int threads) {

@@ -7,8 +7,6 @@
 namespace rf::bindings {
 namespace {
 
-using Corners = std::array<int, 4>;  // top, left, bottom, right
-
 struct Size {
   Size(std::pair<int, int> size) : height(size.first), width(size.second) {
     require(height > 0 && width > 0, "expected a positive size");
@@ -16,15 +14,6 @@ struct Size {
 
   int height, width;
 };
-
-template <class Shape>
-Box box_within(const Corners& corners, const Shape& shape) {
-  const Box box{corners[0], corners[1], corners[2], corners[3]};
-  require(box.top >= 0 && box.left >= 0 && box.height() > 0 && box.width() > 0 &&
-              box.bottom <= shape.height && box.right <= shape.width,
-          "the box is empty or leaves the frame");
-  return box;
-}
 
 template <class T>
 Array<T> resample_mask_as(const Array<bool>& mask, const Corners& corners,
@@ -47,6 +36,13 @@ void bind_pixels(py::module_& module) {
     const View<std::uint16_t> out{rgb.mutable_data(), size.height, 3 * size.width};
     without_gil([&] { resample(photo, from, threads, out); });
     return rgb;
+  });
+  module.def("resample_grey", [](const py::object& source, std::array<float, 3> weights,
+                                 const Corners& corners, std::pair<int, int> shape, int threads) {
+    const Photograph photo = photograph(source);
+    const Box from = box_within(corners, photo);
+    return produce<std::uint16_t>(
+        Size(shape), [&](auto out) { resample_grey(photo, weights, from, threads, out); });
   });
   module.def("resample_mask", resample_mask_as<bool>);
   module.def("mask_coverage", resample_mask_as<float>);

@@ -10,7 +10,7 @@ namespace rf {
 
 void continual_line_response(View<const std::uint8_t> grey, View<const std::int32_t> lines,
                              int threads, View<float> out) {
-  constexpr int kOverrun = simd::kStripVectors * 32;  // what the widest vectors read past a row
+  constexpr int kOverrun = simd::kLineVectors * 32;  // what the widest vectors read past a row
   const int length = lines.width / 2, radius = length / 2, height = grey.height, width = grey.width;
   const int stride = width + 4 * radius;
   // A pixel needs the directions of its line, and they need their own lines: twice the radius.

@@ -21,7 +21,7 @@ using Logarithms = std::array<float, 4096>;  // of each 12-bit level
 // Calls visit(band, run) for every run. A band is a row of cells, and one thread has all of it.
 template <class Visit>
 void in_bands(const Runs& runs, int height, int threads, Visit visit) {
-  parallel_for(divide_up(height, kCell), threads, [&](int band, int) {
+  parallel_stretches(divide_up(height, kCell), threads, [&](int band, int) {
     for (const Run& run : rows_between(runs, band * kCell, (band + 1) * kCell)) visit(band, run);
   });
 }
@@ -48,7 +48,7 @@ Logarithms logarithms_for(View<const std::uint16_t> levels, const Runs& runs, in
   return table;
 }
 
-// `value(y, x)`'s mean near each pixel, over the pixels of the runs.
+// `value(y, x)`'s mean near each cell, over the pixels of the runs.
 template <class Value>
 Plane<float> local_mean(const Runs& runs, int height, int width, int threads, Value value) {
   const int rows = divide_up(height, kCell), columns = divide_up(width, kCell);
@@ -68,21 +68,23 @@ Plane<float> local_mean(const Runs& runs, int height, int width, int threads, Va
     smooth(counts);
   }
   for (std::size_t i = 0; i < sums.size(); ++i) sums.data[i] /= std::max(counts.data[i], 1e-9f);
-  Plane<float> mean(rows * kCell, columns * kCell);
-  resample(sums, {0, 0, rows, columns}, threads, mean, {0, 0, mean.height, mean.width});
-  return mean;
+  return sums;
 }
 
-// Subtracts the background, and scales what is left by its mean size.
-void normalise(View<float> plane, View<const float> background, const Runs& runs, int threads) {
+// Subtracts the cells' background, and scales what is left by its mean size.
+void normalise(View<float> plane, View<const float> cells, const Runs& runs, int threads) {
   // Sums by column vectorise, and sums by band do not depend on the number of threads.
-  Plane<float> sizes(divide_up(plane.height, kCell), plane.width);
-  in_bands(runs, plane.height, threads, [&](int band, Run run) {
-    float* __restrict row = plane.row(run.y);
-    float* __restrict sums = sizes.row(band);
-    const float* mean = background.row(run.y);
-    for (int x = run.begin; x < run.end; ++x) sums[x] += std::abs(row[x] -= mean[x]);
-  });
+  static_assert(kCell == kResampledBand);
+  Plane<float> sizes(cells.height, plane.width);
+  const auto subtract = [&](int y, const float* background) {
+    for (const Run run : rows_between(runs, y, y + 1)) {
+      float* __restrict row = plane.row(y);
+      float* __restrict sums = sizes.row(y / kCell);
+      for (int x = run.begin; x < run.end; ++x) sums[x] += std::abs(row[x] -= background[x]);
+    }
+  };
+  resample(cells, {0, 0, cells.height, cells.width}, cells.height * kCell, cells.width * kCell,
+           threads, subtract);
   const double total = std::reduce(sizes.data, sizes.data + sizes.size(), 0.0);
   const float gain = 0.5 / (kMinSpread + total / area(runs));
   in_bands(runs, plane.height, threads, [&, gain](int, Run run) {
@@ -93,9 +95,12 @@ void normalise(View<float> plane, View<const float> background, const Runs& runs
 
 template <int kChannels>
 void contrast_of_each(View<const std::uint16_t> levels, Mask mask, int threads, View<float> out) {
-  const Runs runs = runs_of(mask);
-  parallel_rows(out.height, out.width, threads,
-                [&](int first, int last) { std::fill(out.row(first), out.row(last), 0); });
+  const Runs runs = runs_of(mask), outside = complement(runs, mask.height, mask.width);
+  in_bands(outside, mask.height, threads, [&](int, Run run) {
+    for (int channel = 0; channel < kChannels; ++channel) {
+      std::fill_n(&out(channel * mask.height + run.y, run.begin), run.end - run.begin, 0);
+    }
+  });
   if (runs.empty()) return;
   const Logarithms logarithms = logarithms_for<kChannels>(levels, runs, threads);
   for (int channel = 0; channel < kChannels; ++channel) {
@@ -109,22 +114,9 @@ void contrast_of_each(View<const std::uint16_t> levels, Mask mask, int threads, 
 
 }  // namespace
 
-void log_contrast(View<const std::uint16_t> rgb, Mask mask, int threads, View<float> out) {
-  contrast_of_each<3>(rgb, mask, threads, out);
-}
-
-void grey_log_contrast(View<const std::uint16_t> rgb, std::array<float, 3> weights, Mask mask,
-                       int threads, View<float> out) {
-  Plane<std::uint16_t> grey(mask.height, mask.width);
-  parallel_rows(grey.height, grey.width, threads, [&, weights](int first, int last) {
-    const std::uint16_t* pixel = rgb.row(first);
-    for (std::uint16_t& level : std::span(grey.row(first), grey.row(last))) {
-      const float mixed = weights[0] * pixel[0] + weights[1] * pixel[1] + weights[2] * pixel[2];
-      level = std::clamp(int(mixed + 0.5f), 0, 65535);
-      pixel += 3;
-    }
-  });
-  contrast_of_each<1>(grey, mask, threads, out);
+void log_contrast(View<const std::uint16_t> levels, Mask mask, int threads, View<float> out) {
+  (levels.width == mask.width ? contrast_of_each<1> : contrast_of_each<3>)(levels, mask, threads,
+                                                                           out);
 }
 
 }  // namespace rf

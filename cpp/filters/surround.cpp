@@ -1,63 +1,117 @@
 #include "filters/surround.hpp"
 
+#include "base/parallel.hpp"
 #include "masks/morphology.hpp"
 
 namespace rf {
+namespace {
 
-void fill_surround(View<std::uint8_t> grey, Mask mask, int trim, int reach) {
-  const int height = grey.height, width = grey.width;
-  const Runs inside = runs_of(mask);
-  if (area(inside) == std::int64_t(grey.size())) return;
+// Some rows of a picture, inside a margin of one pixel that stops the growth.
+class Band {
+ public:
+  Band(View<const std::uint8_t> grey, int top, int bottom)
+      : top_(top),
+        height_(bottom - top),
+        width_(grey.width),
+        values_(height_ + 2, width_ + 2),
+        states_(height_ + 2, width_ + 2) {
+    std::fill_n(states_.row(0), states_.width, kClosed);
+    std::fill_n(states_.row(height_ + 1), states_.width, kClosed);
+    for (int y = 1; y <= height_; ++y) {
+      states_(y, 0) = states_(y, width_ + 1) = kClosed;
+      std::copy_n(grey.row(top + y - 1), width_, &values_(y, 1));
+    }
+  }
+
+  const std::uint8_t* row(int y) const { return &values_(y - top_ + 1, 1); }
+
+  void grow(std::span<const Run> seeds, int layers) {
+    Runs known;
+    for (const Run& run : seeds) {
+      known.push_back({run.y - top_, run.begin, run.end});
+      std::fill_n(&states_(run.y - top_ + 1, run.begin + 1), run.end - run.begin, kKnown);
+    }
+    std::vector<int> layer;
+    const Runs edge = dilate(complement(known, height_, width_), 2, height_, width_);
+    for (const Run& run : intersect(known, edge)) {
+      for (int x = run.begin; x < run.end; ++x)
+        layer.push_back((run.y + 1) * states_.width + x + 1);
+    }
+    for (int grown = 0; grown < layers && !layer.empty(); ++grown) {
+      layer = open_neighbours(layer);
+      fill(layer);
+    }
+  }
+
+ private:
+  enum State : std::uint8_t { kOpen = 0, kKnown = 1, kClosed = 2 };  // bits
+
+  // Closes them. Which are open cannot be predicted, so there is no branch.
+  std::vector<int> open_neighbours(const std::vector<int>& pixels) {
+    std::uint8_t* states = states_.data;
+    const int pitch = states_.width;
+    std::vector<int> found(pixels.size() + 9);
+    std::size_t count = 0;
+    for (const int pixel : pixels) {
+      if (count + 9 > found.size()) found.resize(2 * found.size());
+      int* queue = found.data();
+      for (int dy = -1; dy <= 1; ++dy) {
+        for (int dx = -1; dx <= 1; ++dx) {
+          const int neighbour = pixel + dy * pitch + dx;
+          queue[count] = neighbour;
+          count += states[neighbour] == kOpen;
+          states[neighbour] |= kClosed;
+        }
+      }
+    }
+    found.resize(count);
+    return found;
+  }
+
+  void fill(const std::vector<int>& pixels) {
+    std::uint8_t* values = values_.data;
+    std::uint8_t* states = states_.data;
+    const int pitch = states_.width;
+    for (const int pixel : pixels) {
+      unsigned sum = 0, count = 0;
+      for (int dy = -1; dy <= 1; ++dy) {
+        for (int dx = -1; dx <= 1; ++dx) {
+          const int neighbour = pixel + dy * pitch + dx;
+          const unsigned is_known = states[neighbour] & kKnown;
+          sum += is_known * values[neighbour];
+          count += is_known;
+        }
+      }
+      values[pixel] = (sum + count / 2) / count;
+    }
+    for (const int pixel : pixels) states[pixel] = kKnown;
+  }
+
+  int top_, height_, width_;
+  Plane<std::uint8_t> values_, states_;
+};
+
+}  // namespace
+
+void fill_surround(View<const std::uint8_t> grey, Mask mask, int trim, int reach, int threads,
+                   View<std::uint8_t> out) {
+  constexpr int kBandRows = 400;  // a band's layers then stay in the cache
+  const int height = grey.height, width = grey.width, layers = trim + reach;
+  const Runs inside = runs_of(mask, threads);
   Runs known = erode(inside, trim, height, width);
   if (known.empty()) known = inside;
 
-  // Bit 0 is set where a pixel has its value. A one-pixel margin stops the growth at the frame.
-  enum State : std::uint8_t { kOpen = 0, kKnown = 1, kClosed = 2 };
-  Plane<std::uint8_t> states(height + 2, width + 2);
-  std::fill_n(states.row(0), width + 2, kClosed);
-  std::fill_n(states.row(height + 1), width + 2, kClosed);
-  for (int y = 1; y <= height; ++y) states(y, 0) = states(y, width + 1) = kClosed;
-  for (const Run& run : known) {
-    std::fill_n(&states(run.y + 1, run.begin + 1), run.end - run.begin, kKnown);
-  }
-
-  std::vector<Pixel> layer, next;
-  const auto queue_around = [&](Pixel pixel) {
-    for (int dy = -1; dy <= 1; ++dy) {
-      std::uint8_t* state = &states(pixel.y + 1 + dy, pixel.x + 1);
-      if (state[-1] && state[0] && state[1]) continue;
-      for (int dx = -1; dx <= 1; ++dx) {
-        if (state[dx] != kOpen) continue;
-        state[dx] = kClosed;
-        next.push_back({pixel.y + dy, pixel.x + dx});
-      }
-    }
-  };
-  const Runs edge = dilate(complement(known, height, width), 2, height, width);
-  for (const Run& run : intersect(known, edge)) {
-    for (int x = run.begin; x < run.end; ++x) queue_around({run.y, x});
-  }
-
-  for (int grown = 0; grown < trim + reach && !next.empty(); ++grown) {
-    layer.swap(next);
-    next.clear();
-    for (const Pixel pixel : layer) {
-      const int left = std::max(0, pixel.x - 1), right = std::min(width - 1, pixel.x + 1);
-      unsigned sum = 0, count = 0;
-      for (int dy = -1; dy <= 1; ++dy) {
-        const std::uint8_t* state = &states(pixel.y + 1 + dy, pixel.x + 1);
-        const std::uint8_t* row = grey.row(std::clamp(pixel.y + dy, 0, height - 1));
-        const unsigned a = state[-1] & kKnown, b = state[0] & kKnown, c = state[1] & kKnown;
-        sum += a * row[left] + b * row[pixel.x] + c * row[right];
-        count += a + b + c;
-      }
-      grey(pixel.y, pixel.x) = (sum + count / 2) / count;
-    }
-    for (const Pixel pixel : layer) {
-      queue_around(pixel);
-      states(pixel.y + 1, pixel.x + 1) = kKnown;
-    }
-  }
+  // No value travels further than `layers`, so a band with that margin can grow alone.
+  const int most_bands = std::max(1, height / (4 * layers + 16));
+  const int bands = std::min(most_bands, round_up(divide_up(height, kBandRows), threads));
+  parallel_for(bands, threads, [&](int index, int) {
+    const int first = std::int64_t{height} * index / bands;
+    const int last = std::int64_t{height} * (index + 1) / bands;
+    const int top = std::max(0, first - layers), bottom = std::min(height, last + layers);
+    Band band(grey, top, bottom);
+    band.grow(rows_between(known, top, bottom), layers);
+    for (int y = first; y < last; ++y) std::copy_n(band.row(y), width, out.row(y));
+  });
 }
 
 void reflect_border(View<const std::uint8_t> grey, Mask mask, int depth, View<std::uint8_t> out) {

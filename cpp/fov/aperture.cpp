@@ -105,12 +105,12 @@ bool is_better(const Aperture& rectangle, const Aperture& ellipse) {
 
 }  // namespace
 
-std::optional<Aperture> find_aperture(const Thumbnail& thumbnail) {
+std::optional<Aperture> find_aperture(const Thumbnail& thumbnail, int threads) {
   constexpr double kDecisiveSupport = 0.85;
   const int height = thumbnail.height;
   const int width = thumbnail.width;
-  const std::vector<EdgePoint> points = find_steps(thumbnail);
-  auto ellipse = as_aperture(fit_ellipse(points, height, width), thumbnail, points);
+  const std::vector<EdgePoint> points = find_steps(thumbnail, threads);
+  auto ellipse = as_aperture(fit_ellipse(points, height, width, threads), thumbnail, points);
   if (ellipse && ellipse->support >= kDecisiveSupport) return ellipse;
   auto rectangle = as_aperture(fit_rectangle(points, height, width), thumbnail, points);
   if (rectangle && (!ellipse || is_better(*rectangle, *ellipse))) return rectangle;

@@ -16,6 +16,6 @@ struct Aperture {
   double support;  // the share of the visible border that has an edge point
 };
 
-std::optional<Aperture> find_aperture(const Thumbnail& thumbnail);
+std::optional<Aperture> find_aperture(const Thumbnail& thumbnail, int threads);
 
 }  // namespace rf

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <optional>
 
+#include "base/parallel.hpp"
 #include "base/quantile.hpp"
 
 namespace rf {
@@ -135,18 +136,24 @@ bool is_local_maximum(const Plane<float>& slope, int y, int x) {
 
 }  // namespace
 
-std::vector<EdgePoint> find_steps(const Thumbnail& thumbnail) {
+std::vector<EdgePoint> find_steps(const Thumbnail& thumbnail, int threads) {
+  constexpr int kBandRows = 16;
   const Plane<float>& slope = thumbnail.slope;
   const float threshold = slope_threshold(slope);
-  std::vector<EdgePoint> points;
-  for (int y = 1; y + 1 < slope.height; ++y) {
-    for (int x = 1; x + 1 < slope.width; ++x) {
-      if (slope(y, x) > threshold && is_local_maximum(slope, y, x)) {
-        add_steps_at(thumbnail, y, x, points);
+  std::vector<std::vector<EdgePoint>> bands(divide_up(slope.height, kBandRows));
+  parallel_stretches(bands.size(), threads, [&](int band, int) {
+    std::vector<EdgePoint> points;
+    const int last = std::min(slope.height - 1, (band + 1) * kBandRows);
+    for (int y = std::max(1, band * kBandRows); y < last; ++y) {
+      for (int x = 1; x + 1 < slope.width; ++x) {
+        if (slope(y, x) > threshold && is_local_maximum(slope, y, x)) {
+          add_steps_at(thumbnail, y, x, points);
+        }
       }
     }
-  }
-  return points;
+    bands[band] = std::move(points);
+  });
+  return joined(std::move(bands));
 }
 
 float median_step(const std::vector<EdgePoint>& points) {

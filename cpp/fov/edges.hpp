@@ -15,7 +15,7 @@ struct EdgePoint {
 
 // Zero crossings of the Laplacian of Gaussian across which the picture changes level and stays
 // changed, which vessels and lettering do not. A step with two calm sides appears twice.
-std::vector<EdgePoint> find_steps(const Thumbnail& thumbnail);
+std::vector<EdgePoint> find_steps(const Thumbnail& thumbnail, int threads);
 
 float median_step(const std::vector<EdgePoint>& points);
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/parallel.hpp"
 #include "base/quantile.hpp"
 #include "fov/inliers.hpp"
 #include "fov/ransac.hpp"
@@ -95,10 +96,13 @@ bool cuts_ellipse(const Cut& cut, const Oval& oval, const EdgePoints& points, co
 }
 
 // A circle extrapolates far better across a shadow, so an ellipse must explain clearly more.
-std::optional<Oval> circle_or_ellipse(const EdgePoints& strongest_first) {
+std::optional<Oval> circle_or_ellipse(const EdgePoints& strongest_first, int threads) {
   constexpr double kMinEllipseGain = 1.08;
-  const std::optional<Oval> circle = ransac(Conic::kCircle, strongest_first);
-  const std::optional<Oval> ellipse = ransac(Conic::kEllipse, strongest_first);
+  std::optional<Oval> circle, ellipse;
+  parallel_for(2, threads, [&](int is_ellipse, int) {
+    (is_ellipse ? ellipse : circle) =
+        ransac(is_ellipse ? Conic::kEllipse : Conic::kCircle, strongest_first);
+  });
   if (!circle) return ellipse;
   if (!ellipse) return circle;
   const int on_circle = count_inliers(*circle, strongest_first);
@@ -153,22 +157,24 @@ std::optional<double> distance_to_side(const SideEdges& edges, float border_step
 
 }  // namespace
 
-std::optional<Outline> fit_ellipse(const EdgePoints& points, int height, int width) {
+std::optional<Outline> fit_ellipse(const EdgePoints& points, int height, int width, int threads) {
   EdgePoints slanted = slanted_points(points);
   std::ranges::stable_sort(slanted, std::greater{}, &EdgePoint::step);
-  const std::optional<Oval> oval = circle_or_ellipse(slanted);
+  const std::optional<Oval> oval = circle_or_ellipse(slanted, threads);
   if (!oval) return std::nullopt;
 
-  Outline outline{*oval, {}};
   const EdgePoints rim = inliers(*oval, slanted);
-  for (const Side side : {kLeft, kRight, kTop, kBottom}) {
+  const std::array sides{kLeft, kRight, kTop, kBottom};
+  std::vector<std::vector<Cut>> cuts(sides.size());
+  parallel_for(sides.size(), threads, [&](int index, int) {
+    const Side side = sides[index];
     for (const Cut& cut : straight_edges(points, side, std::max(height, width))) {
       if (cuts_ellipse(cut, *oval, points, rim, side.is_upright() ? height : width)) {
-        outline.cuts.push_back(cut);
+        cuts[index].push_back(cut);
       }
     }
-  }
-  return outline;
+  });
+  return Outline{*oval, joined(std::move(cuts))};
 }
 
 std::optional<Outline> fit_rectangle(const EdgePoints& points, int height, int width) {

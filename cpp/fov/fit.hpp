@@ -6,7 +6,8 @@
 namespace rf {
 
 // A circle or an ellipse, with up to one straight cut on each side.
-std::optional<Outline> fit_ellipse(const std::vector<EdgePoint>& points, int height, int width);
+std::optional<Outline> fit_ellipse(const std::vector<EdgePoint>& points, int height, int width,
+                                   int threads);
 
 // A rectangle with square or round corners. The frame stands in for the sides that it hides.
 std::optional<Outline> fit_rectangle(const std::vector<EdgePoint>& points, int height, int width);

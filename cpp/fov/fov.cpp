@@ -6,7 +6,8 @@
 namespace rf {
 namespace {
 
-constexpr int kMinSide = 12;              // cells; the test for a step alone spans nine
+constexpr int kMinSide = 12;  // cells; the test for a step alone spans nine
+constexpr int kMinPixelsForThreads = 128 * 128;
 constexpr double kMinSureSupport = 0.45;  // with less of its border seen, an aperture is doubtful
 
 Runs cells_to_pixels(const Runs& cells, int cell, const Photograph& photo) {
@@ -53,10 +54,11 @@ Fov fov_from_runs(Runs inside, FovStatus status) {
 }
 
 Fov detect_fov(const Photograph& photo, int threads) {
+  if (photo.height * std::int64_t{photo.width} < kMinPixelsForThreads) threads = 1;
   const Thumbnail thumbnail(photo, threads);
   if (std::min(thumbnail.height, thumbnail.width) < kMinSide) return whole_frame(photo);
 
-  const std::optional<Aperture> aperture = find_aperture(thumbnail);
+  const std::optional<Aperture> aperture = find_aperture(thumbnail, threads);
   if (aperture) return fov_from_aperture(*aperture, thumbnail, photo);
 
   const Runs lit = find_lit_region(thumbnail);

@@ -28,7 +28,7 @@ std::vector<CellSamples> sample_positions(int cells, int cell, int pixels) {
 
 // A cell is the mean of its middle and four corners, so the cost stays flat as photographs grow.
 void sample_cells(const Photograph& photo, int threads, Thumbnail& thumbnail) {
-  constexpr int kWorkPerCell = 12;
+  constexpr int kWorkPerCell = 30;
   constexpr float kSumToByte = 1.0f / (5 * 257);
   const int width = thumbnail.width;
   const auto rows = sample_positions(thumbnail.height, thumbnail.cell, photo.height);
@@ -39,6 +39,7 @@ void sample_cells(const Photograph& photo, int threads, Thumbnail& thumbnail) {
         const CellSamples row = rows[y];
         for (int x = 0; x < width; ++x) {
           const CellSamples column = columns[x];
+#pragma GCC unroll 3
           for (int channel = 0; channel < 3; ++channel) {
             int sum = level(row.middle, column.middle, channel);
             sum += level(row.first, column.first, channel) + level(row.first, column.last, channel);

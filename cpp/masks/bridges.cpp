@@ -6,8 +6,9 @@
 #include <tuple>
 
 #include "base/disjoint_sets.hpp"
+#include "base/parallel.hpp"
+#include "base/workspace.hpp"
 #include "masks/components.hpp"
-#include "simd/dispatch.hpp"
 
 namespace rf {
 namespace {
@@ -26,7 +27,8 @@ constexpr int kInPiece = -1;
 
 struct Bridge {
   double cost;
-  int first, second;  // the two reached pixels that touch
+  int first_rank, second_rank;  // they settle ties
+  int first, second;            // the two reached pixels that touch
 
   auto operator<=>(const Bridge&) const = default;
 };
@@ -51,23 +53,28 @@ int largest_piece(const Runs& runs, const Labels& pieces) {
 
 class Territories {
  public:
-  Territories(View<const float> probability, float threshold, float faintest, double max_cost)
+  Territories(View<const float> probability, float threshold, float faintest, double max_cost,
+              int threads)
       : probability_(probability),
         threshold_(threshold),
         faintest_(faintest),
         max_cost_(max_cost),
-        number_(probability.height, probability.width) {}
+        number_{reinterpret_cast<int*>(workspace(probability.size())), probability.height,
+                probability.width} {
+    parallel_rows(number_.height, number_.width, threads, [&](int first, int last) {
+      std::fill(number_.row(first), number_.row(last), 0);
+    });
+  }
 
   void grow_from(const Runs& runs, const Labels& pieces) {
-    const int largest = largest_piece(runs, pieces);
-    reached.reserve(2 * area(runs));
+    largest_ = largest_piece(runs, pieces);
     for (std::size_t i = 0; i < runs.size(); ++i) {
+      if (pieces.of_run[i] == largest_) continue;
       for (int x = runs[i].begin; x < runs[i].end; ++x) {
-        const Reached pixel{0, runs[i].y, x, pieces.of_run[i], kInPiece};
-        claim(pixel);
-        if (pixel.piece != largest) spread_from(pixel);
+        claim({0, runs[i].y, x, pieces.of_run[i], kInPiece});
       }
     }
+    for (std::size_t i = 0, count = reached.size(); i < count; ++i) spread_from(reached[i]);
     while (!offers_.empty()) {
       const Reached pixel = offers_.top();
       offers_.pop();
@@ -86,14 +93,23 @@ class Territories {
     number_(pixel.y, pixel.x) = reached.size();
   }
 
-  void spread_from(const Reached& pixel) {
+  // The pieces' pixels in raster order, and then the others as they were reached.
+  int rank(int index) const {
+    const Reached& pixel = reached[index];
+    if (pixel.previous != kInPiece) return index;
+    return pixel.y * number_.width + pixel.x - int(number_.size());
+  }
+
+  void spread_from(const Reached pixel) {
     const int index = number_(pixel.y, pixel.x) - 1;
     for_neighbours(pixel.y, pixel.x, number_.height, number_.width, [&](int y, int x, double step) {
       const float value = probability_(y, x);
+      // Most of the largest piece is never met, so its pixels are entered only when they are.
+      if (value > threshold_ && number_(y, x) == 0) claim({0, y, x, largest_, kInPiece});
       if (const int other = number_(y, x) - 1; other >= 0) {
         const double cost = pixel.cost + reached[other].cost;
         if (reached[other].piece != pixel.piece && cost <= max_cost_) {
-          bridges.push_back({cost, other, index});
+          bridges.push_back({cost, rank(other), rank(index), other, index});
         }
       } else if (value > faintest_ && value <= threshold_) {
         const double cost = pixel.cost - step * std::log(double{value});
@@ -110,23 +126,23 @@ class Territories {
   View<const float> probability_;
   float threshold_, faintest_;
   double max_cost_;
+  int largest_ = 0;
   // Counts from 1 in `reached`. Until then it counts from -1 in `offered_costs_`, or is 0.
-  Plane<int> number_;
+  View<int> number_;
   std::vector<double> offered_costs_;
   std::priority_queue<Reached, std::vector<Reached>, std::greater<>> offers_;
 };
 
 }  // namespace
 
-void find_bridges(View<const float> probability, float threshold, float faintest, double max_cost,
-                  View<std::uint8_t> out) {
-  simd_target().above_row(probability.data, threshold, probability.size(), out.data);
-  const Runs runs = runs_of(out);
+std::vector<Pixel> find_bridges(View<const float> probability, float threshold, float faintest,
+                                double max_cost, int threads) {
+  const Runs runs = runs_above(probability, threshold, threads);
   const Labels pieces = label(runs, Connectivity::kEight);
-  Territories territories(probability, threshold, faintest, max_cost);
+  Territories territories(probability, threshold, faintest, max_cost, threads);
   territories.grow_from(runs, pieces);
 
-  paint(runs, 0, out);
+  std::vector<Pixel> pixels;
   const std::vector<Reached>& reached = territories.reached;
   DisjointSets trees(pieces.count);
   std::ranges::sort(territories.bridges);
@@ -134,10 +150,11 @@ void find_bridges(View<const float> probability, float threshold, float faintest
     if (!trees.join(reached[bridge.first].piece, reached[bridge.second].piece)) continue;
     for (int index : {bridge.first, bridge.second}) {
       for (; reached[index].previous != kInPiece; index = reached[index].previous) {
-        out(reached[index].y, reached[index].x) = 1;
+        pixels.push_back({reached[index].y, reached[index].x});
       }
     }
   }
+  return pixels;
 }
 
 }  // namespace rf

@@ -13,8 +13,8 @@ namespace rf {
 // paths make a bridge that costs the sum of both. Bridges up to `max_cost` are then built cheapest
 // first, between pieces that are not yet joined (Kruskal).
 //
-// Sets `out` to 1 on the bridges and 0 elsewhere. `faintest` must not be negative.
-void find_bridges(View<const float> probability, float threshold, float faintest, double max_cost,
-                  View<std::uint8_t> out);
+// Returns the bridges' pixels, some more than once. `faintest` must not be negative.
+std::vector<Pixel> find_bridges(View<const float> probability, float threshold, float faintest,
+                                double max_cost, int threads);
 
 }  // namespace rf

@@ -2,7 +2,34 @@
 
 #include <bit>
 
+#include "base/parallel.hpp"
+#include "simd/dispatch.hpp"
+
 namespace rf {
+namespace {
+
+constexpr int kPixelsPerBand = 1 << 18;
+
+// row_at(y, scratch) gives a row of a mask, and may write it to `scratch`.
+template <class RowAt>
+Runs runs_in_rows(int height, int width, int threads, RowAt row_at) {
+  const int rows = threads == 1 ? height + 1 : 1 + kPixelsPerBand / (width + 1);
+  std::vector<Runs> bands(height / rows + 1);
+  parallel_stretches(bands.size(), threads, [&](int band, int) {
+    std::vector<std::uint8_t> scratch(width);
+    Runs runs;
+    for (int y = band * rows; y < std::min(height, (band + 1) * rows); ++y) {
+      const std::uint8_t* row = row_at(y, scratch.data());
+      for (int x = 0; (x = first_set(row, x, width)) < width; x = runs.back().end) {
+        runs.push_back({y, x, first_clear(row, x, width)});
+      }
+    }
+    bands[band] = std::move(runs);
+  });
+  return joined(std::move(bands));
+}
+
+}  // namespace
 
 static_assert(std::endian::native == std::endian::little);
 
@@ -24,15 +51,16 @@ int first_clear(const std::uint8_t* row, int from, int to) {
   return found ? static_cast<const std::uint8_t*>(found) - row : to;
 }
 
-Runs runs_of(Mask mask) {
-  Runs runs;
-  for (int y = 0; y < mask.height; ++y) {
-    const std::uint8_t* row = mask.row(y);
-    for (int x = 0; (x = first_set(row, x, mask.width)) < mask.width; x = runs.back().end) {
-      runs.push_back({y, x, first_clear(row, x, mask.width)});
-    }
-  }
-  return runs;
+Runs runs_of(Mask mask, int threads) {
+  return runs_in_rows(mask.height, mask.width, threads,
+                      [&](int y, std::uint8_t*) { return mask.row(y); });
+}
+
+Runs runs_above(View<const float> values, float threshold, int threads) {
+  return runs_in_rows(values.height, values.width, threads, [&](int y, std::uint8_t* row) {
+    simd_target().above_row(values.row(y), threshold, values.width, row);
+    return row;
+  });
 }
 
 Runs complement(const Runs& runs, int height, int width) {
@@ -48,14 +76,17 @@ Runs complement(const Runs& runs, int height, int width) {
   return gaps;
 }
 
-void paint(const Runs& runs, std::uint8_t value, View<std::uint8_t> out) {
+void paint(std::span<const Run> runs, std::uint8_t value, View<std::uint8_t> out) {
   for (const Run& run : runs)
     std::fill(out.row(run.y) + run.begin, out.row(run.y) + run.end, value);
 }
 
-void draw(const Runs& runs, View<std::uint8_t> out) {
-  std::fill_n(out.data, out.size(), 0);
-  paint(runs, 1, out);
+void draw(const Runs& runs, View<std::uint8_t> out, int threads) {
+  constexpr int kBytesPerWork = 8;
+  parallel_rows(out.height, out.width / kBytesPerWork, threads, [&](int first, int last) {
+    std::fill(out.row(first), out.row(last), 0);
+    paint(rows_between(runs, first, last), 1, out);
+  });
 }
 
 std::span<const Run> rows_between(const Runs& runs, int first, int last) {

@@ -148,7 +148,7 @@ class Pass {
       if (tensor.memory) tensor.fill_border(y, network_.kinds_[index].zero);
     };
     const int rows = 1 + kWorkPerBand / work;
-    parallel_for(divide_up(tensor.height, rows), threads_, [&](int band, int worker) {
+    parallel_stretches(divide_up(tensor.height, rows), threads_, [&](int band, int worker) {
       for (int y = band * rows; y < std::min(tensor.height, (band + 1) * rows); ++y) {
         compute(y, worker);
         fill_border(y);

@@ -1,9 +1,13 @@
 #include "pixels/resample.hpp"
 
+#include <bit>
 #include <cmath>
+#include <span>
 
+#include "base/aligned.hpp"
 #include "base/parallel.hpp"
 #include "pixels/levels.hpp"
+#include "pixels/mirror.hpp"
 #include "simd/dispatch.hpp"
 
 namespace rf {
@@ -37,123 +41,165 @@ struct Taps {
   std::vector<float> weights;
 };
 
-// A pixel's channels share a vector. Planes go four rows at a time, to fill it as well.
-constexpr int kLanes = 4;
-typedef float Lanes __attribute__((vector_size(kLanes * sizeof(float))));
-
-// kCount is 0 where the number of taps is not known at compile time. Each row has a float to spare.
-template <int kChannels, int kCount>
-void resample_row(const Taps& taps, const float* in, float* __restrict out) {
-  const int count = kCount ? kCount : taps.count;
-  const float* weight = taps.weights.data();
-  for (const int first : taps.first) {
-    Lanes sums = {}, pixel;
-    for (int k = 0; k < count; ++k) {
-      std::memcpy(&pixel, in + (first + k) * kChannels, sizeof pixel);
-      sums += *weight++ * pixel;
-    }
-    std::memcpy(out, &sums, sizeof sums);
-    out += kChannels;
+// The old rows that a new one is made of.
+struct RowSpan {
+  RowSpan(const Taps& taps, int y, int top)
+      : first(top + taps.first[y]), weights(&taps.weights[y * taps.count], taps.count) {
+    while (weights.back() == 0) weights = weights.first(weights.size() - 1);
+    for (; weights.front() == 0; ++first) weights = weights.subspan(1);
   }
-}
 
-// One of kRows rows that are woven together.
-template <int kRows>
-struct NewRow {
-  const float* first;
-
-  float operator()(int index) const { return first[kRows * index]; }
+  int first;
+  std::span<const float> weights;
 };
 
-// add_row(y, weight, sums) adds an old row of the box; write(y, value_at) takes a new one.
-template <int kChannels, class AddRow, class Write>
-void resample_rows(Box from, int height, int width, int threads, AddRow add_row, Write write) {
-  const Taps down(from.height(), height), across(from.width(), width);
-  constexpr int kRows = kLanes / kChannels, kStep = kRows * kChannels;
-  const int old_length = kChannels * from.width(), new_length = kChannels * width;
-  parallel_rows(
-      height, std::max(old_length, new_length) / kRows, threads, [&](int first, int last) {
-        std::vector<float> blended(kRows * old_length + 1), woven(blended.size());
-        std::vector<float> resampled(kRows * new_length + kLanes);
-        for (int top = first; top < last; top += kRows) {
-          const int bottom = std::min(last, top + kRows);
-          std::ranges::fill(blended, 0);
-          for (int y = top; y < bottom; ++y) {
-            for (int k = 0; k < down.count; ++k) {
-              const float weight = down.weights[y * down.count + k];
-              if (weight == 0) continue;
-              add_row(from.top + down.first[y] + k, weight, &blended[(y - top) * old_length]);
-            }
-          }
-          for (int x = 0; kRows > 1 && x < old_length; ++x) {
-            for (int row = 0; row < kRows; ++row)
-              woven[kRows * x + row] = blended[row * old_length + x];
-          }
-          (across.count == 4 ? resample_row<kStep, 4>
-                             : resample_row<kStep, 0>)(across, (kRows > 1 ? woven : blended).data(),
-                                                       resampled.data());
-          for (int y = top; y < bottom; ++y) {
-            write(y, NewRow<kRows>{&resampled[y - top]});
-          }
+// Rows lie an odd number of cache lines apart, so that a column's vectors use all of the cache.
+int pitch_for(int length) { return round_up(length, 16) | 16; }
+
+// Taps along a row of interleaved channels, laid out as simd::RowGroup reads them.
+struct ColumnTaps {
+  ColumnTaps(const Taps& taps, int channels, int lanes, int pitch) : count(taps.count) {
+    const int length = channels * taps.first.size(), blocks = divide_up(length, lanes);
+    offsets.resize(blocks * count * lanes);
+    weights.resize(offsets.size());
+    blocks_read.resize(blocks);
+    for (int pixel = 0, column = 0; column < length; ++pixel) {
+      for (int channel = 0; channel < channels; ++channel, ++column) {
+        const int lane = column & (lanes - 1), block = column >> std::countr_zero(unsigned(lanes));
+        for (int k = 0; k < count; ++k) {
+          const int old = (taps.first[pixel] + k) * channels + channel, row = old & (lanes - 1);
+          offsets[(block * count + k) * lanes + lane] = row * pitch + old - row;
+          weights[(block * count + k) * lanes + lane] = taps.weights[pixel * count + k];
         }
-      });
+        blocks_read[block] = std::max(blocks_read[block], taps.first[pixel] + count);
+      }
+    }
+    for (std::int32_t& pixels : blocks_read) pixels = divide_up(pixels * channels, lanes);
+  }
+
+  int count;
+  std::vector<std::int32_t> offsets, blocks_read;
+  std::vector<float> weights;
+};
+
+// blend(span, out) sums old rows of the box. Each worker has its own copy of it.
+template <class Blend>
+void resample_rows(Box from, int channels, int height, int width, int threads, const Blend& blend,
+                   const TakeRow& take) {
+  constexpr int kMinPixelsForThreads = 1 << 16;
+  const simd::Table& target = simd_target();
+  const int lanes = target.vector_bytes / sizeof(float);
+  const int old_length = channels * from.width();
+  const int pitch = pitch_for(old_length), out_pitch = pitch_for(channels * width);
+  const Taps down(from.height(), height);
+  const ColumnTaps across(Taps(from.width(), width), channels, lanes, pitch);
+  const std::int64_t pixels =
+      std::int64_t{std::max(from.height(), height)} * std::max(from.width(), width);
+  if (pixels < kMinPixelsForThreads) threads = 1;
+
+  std::vector<Aligned<float>> buffers(threads);
+  std::vector<Blend> blends(threads, blend);
+  parallel_stretches(divide_up(height, kResampledBand), threads, [&](int band, int worker) {
+    if (!buffers[worker]) buffers[worker] = allocate_aligned<float>(lanes * (pitch + out_pitch));
+    float* rows = buffers[worker].get();
+    float* out = rows + lanes * pitch;
+    const int bottom = std::min(height, (band + 1) * kResampledBand);
+    for (int top = band * kResampledBand; top < bottom; top += lanes) {
+      const int count = std::min(lanes, bottom - top);
+      for (int row = 0; row < count; ++row) {
+        std::fill(rows + row * pitch + old_length, rows + (row + 1) * pitch, 0);
+        blends[worker](RowSpan(down, top + row, from.top), rows + row * pitch);
+      }
+      std::fill(rows + count * pitch, out, 0);
+      target.resample_columns({rows, pitch, across.offsets.data(), across.weights.data(),
+                               across.blocks_read.data(), across.count,
+                               int(across.blocks_read.size()), out, out_pitch});
+      for (int row = 0; row < count; ++row) take(top + row, out + row * out_pitch);
+    }
+  });
 }
 
-void add_scaled(const float* row, int count, float weight, float* __restrict sums) {
-  for (int x = 0; x < count; ++x) sums[x] += weight * row[x];
+template <class T>
+void blend_rows(const T* first, std::ptrdiff_t stride, const RowSpan& span, int top, float unit,
+                int length, float* out) {
+  simd_target().blend_rows({first, kSampleOf<T>, std::ptrdiff_t(stride * sizeof(T)),
+                            span.weights.data(), int(span.weights.size()), top, unit},
+                           length, out);
 }
 
-template <class T, class Value>
-void fill_row(T* __restrict row, int count, Value value_at) {
-  for (int x = 0; x < count; ++x) row[x] = value_at(x);
-}
-
-auto mask_row_adder(Mask mask, Box from) {
-  return [=](int y, float weight, float* sums) {
-    simd_target().add_scaled_bytes(&mask(y, from.left), from.width(), 1, 1, weight, sums);
+// A mask's bytes count as 0 or 1.
+template <class T>
+void resample_plane(View<const T> in, Box from, int height, int width, int threads,
+                    const TakeRow& take) {
+  const auto blend = [&](const RowSpan& span, float* out) {
+    blend_rows(&in(span.first, from.left), in.width, span, 1, 1, from.width(), out);
   };
+  resample_rows(from, 1, height, width, threads, blend, take);
+}
+
+// Sums rows of a photograph, as interleaved levels.
+struct RgbBlend {
+  void operator()(const RowSpan& span, float* out) {
+    const int length = 3 * from.width();
+    if (photo.is_packed()) {
+      const std::uint8_t* first = photo.packed_row(span.first) + 3 * from.left;
+      return blend_rows(first, photo.row_stride, span, 255, 257, length, out);
+    }
+    levels.resize(span.weights.size() * length);
+    for (std::size_t k = 0; k < span.weights.size(); ++k) {
+      read_rgb_levels(photo, span.first + k, from.left, from.width(), &levels[k * length]);
+    }
+    blend_rows(levels.data(), length, span, 65535, 1, length, out);
+  }
+
+  Photograph photo;
+  Box from;
+  std::vector<std::uint16_t> levels = {};
+};
+
+TakeRow rounding_into(View<std::uint16_t> out) {
+  return
+      [=](int y, const float* row) { simd_target().round_to_levels(row, out.width, out.row(y)); };
 }
 
 }  // namespace
 
+void resample(View<const float> in, Box from, int height, int width, int threads,
+              const TakeRow& take) {
+  resample_plane(in, from, height, width, threads, take);
+}
+
 void resample(View<const float> in, Box from, int threads, View<float> out, Box to) {
-  resample_rows<1>(
-      from, to.height(), to.width(), threads,
-      [&](int y, float weight, float* sums) {
-        add_scaled(&in(y, from.left), from.width(), weight, sums);
-      },
-      [&](int y, auto value_at) { fill_row(&out(to.top + y, to.left), to.width(), value_at); });
+  resample_plane(in, from, to.height(), to.width(), threads, [&](int y, const float* row) {
+    std::copy_n(row, to.width(), &out(to.top + y, to.left));
+  });
 }
 
 void resample(Mask in, Box from, int threads, View<std::uint8_t> out) {
-  resample_rows<1>(from, out.height, out.width, threads, mask_row_adder(in, from),
-                   [&](int y, auto share_at) {
-                     fill_row(out.row(y), out.width, [=](int x) { return share_at(x) > 0.5f; });
-                   });
+  resample_plane(in, from, out.height, out.width, threads, [&](int y, const float* shares) {
+    simd_target().above_row(shares, 0.5f, out.width, out.row(y));
+  });
 }
 
 void resample(Mask in, Box from, int threads, View<float> out) {
-  resample_rows<1>(from, out.height, out.width, threads, mask_row_adder(in, from),
-                   [&](int y, auto share_at) { fill_row(out.row(y), out.width, share_at); });
+  resample_plane(in, from, out.height, out.width, threads,
+                 [&](int y, const float* shares) { std::copy_n(shares, out.width, out.row(y)); });
 }
 
 void resample(const Photograph& in, Box from, int threads, View<std::uint16_t> out) {
-  const auto add_row = [&](int y, float weight, float* sums) {
-    if (in.is_packed()) {
-      return simd_target().add_scaled_bytes(in.packed_row(y) + 3 * from.left, 3 * from.width(), 255,
-                                            257, weight, sums);
-    }
-    constexpr int kChunk = 512;
-    std::uint16_t levels[3 * kChunk];
-    for (int x = 0; x < from.width(); x += kChunk) {
-      const int count = std::min(kChunk, from.width() - x);
-      read_rgb_levels(in, y, from.left + x, count, levels);
-      simd_target().add_scaled_levels(levels, 3 * count, weight, sums + 3 * x);
-    }
+  resample_rows(from, 3, out.height, out.width / 3, threads, RgbBlend{in, from},
+                rounding_into(out));
+}
+
+void resample_grey(const Photograph& in, std::array<float, 3> weights, Box from, int threads,
+                   View<std::uint16_t> out) {
+  const auto blend = [=, blend_rgb = RgbBlend{in, from},
+                      rgb = std::vector<float>(3 * pitch_for(from.width()))](const RowSpan& span,
+                                                                             float* grey) mutable {
+    blend_rgb(span, rgb.data());
+    simd_target().mix_colours_row(rgb.data(), weights.data(), from.width(), grey);
   };
-  resample_rows<3>(from, out.height, out.width / 3, threads, add_row, [&](int y, NewRow<1> row) {
-    simd_target().round_to_levels(row.first, out.width, out.row(y));
-  });
+  resample_rows(from, 1, out.height, out.width, threads, blend, rounding_into(out));
 }
 
 }  // namespace rf

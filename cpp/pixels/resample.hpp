@@ -2,9 +2,21 @@
 // Pixel edges, not centres, line up at the ends, and the border repeats.
 #pragma once
 
+#include <array>
+#include <functional>
+
 #include "base/image.hpp"
 
 namespace rf {
+
+// New rows come in bands of this many. One thread takes all of a band, from the top.
+constexpr int kResampledBand = 16;
+
+// Takes the index and the values of a new row.
+using TakeRow = std::function<void(int, const float*)>;
+
+void resample(View<const float> in, Box from, int height, int width, int threads,
+              const TakeRow& take);
 
 void resample(View<const float> in, Box from, int threads, View<float> out, Box to);
 
@@ -16,5 +28,9 @@ void resample(Mask in, Box from, int threads, View<float> out);
 
 // `out` has three 16-bit levels for each pixel, so its width is three times the picture's.
 void resample(const Photograph& in, Box from, int threads, View<std::uint16_t> out);
+
+// The weighted sum of red, green and blue, as 16-bit levels.
+void resample_grey(const Photograph& in, std::array<float, 3> weights, Box from, int threads,
+                   View<std::uint16_t> out);
 
 }  // namespace rf

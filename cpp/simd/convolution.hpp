@@ -75,24 +75,39 @@ RF_INLINE Floats multiply_add(Floats first, float second, Floats third) {
 
 RF_INLINE void finish_group(const ConvolutionRow& row, int group, int x, const Ints* sums) {
   const ptrdiff_t at = group * row.pitch + x;
+  const int first = group * kGroupChannels;
   Floats values[kGroupChannels];
   RF_UNROLL
   for (int i = 0; i < kGroupChannels; ++i) {
-    const int channel = group * kGroupChannels + i;
-    values[i] = multiply_add(to_floats(sums[i]), row.scale[channel],
-                             RF_INTRINSIC(set1_ps)(row.offset[channel]));
-    if (row.residual) {
-      const Floats earlier = to_floats(load<Ints>(row.residual + at) >> 8 * i & 255);
-      values[i] = multiply_add(earlier, row.residual_scale[channel], values[i]);
-    }
-    if (!row.out) store(row.logits + channel * row.pitch + x, values[i]);
+    values[i] = multiply_add(to_floats(sums[i]), row.scale[first + i],
+                             RF_INTRINSIC(set1_ps)(row.offset[first + i]));
   }
-  if (!row.out) return;
+  if (row.residual) {
+    const Longs earlier = load<Longs>(row.residual + at);
+    RF_UNROLL
+    for (int i = 0; i < kGroupChannels; ++i) {
+      const Floats level = to_floats(Ints(earlier >> 8 * i & 255));
+      values[i] = multiply_add(level, row.residual_scale[first + i], values[i]);
+    }
+  }
+  if (!row.out) {
+    RF_UNROLL
+    for (int i = 0; i < kGroupChannels; ++i)
+      store(row.logits + (first + i) * row.pitch + x, values[i]);
+    return;
+  }
   const auto rounded = [&](int i) { return round_to_ints(values[i]); };
   // Packing saturates, which is also the ReLU.
   const Register low = RF_INTRINSIC(packs_epi32)(rounded(0), rounded(1));
   const Register high = RF_INTRINSIC(packs_epi32)(rounded(2), rounded(3));
   store(row.out + at, transpose_bytes(RF_INTRINSIC(packus_epi16)(low, high)));
+}
+
+// Without this copy after the loop, GCC moves every sum twice in each turn of it.
+RF_INLINE Ints copy_of(Ints sums) {
+  Ints copy;
+  asm("vmovaps %1, %0" : "=v"(copy) : "v"(sums));
+  return copy;
 }
 
 // The sums of kGroups groups over kVectors vectors of pixels stay in registers.
@@ -124,7 +139,10 @@ RF_INLINE void convolve_tile(const ConvolutionRow& row, int first_group, int x) 
   for (int index = 0; index < kGroups * kVectors; ++index) {
     const int group = index / kVectors;
     const int vector = index % kVectors;
-    finish_group(row, first_group + group, x + vector * kFloats, sums[group][vector]);
+    Ints finished[kGroupChannels];
+    RF_UNROLL
+    for (int i = 0; i < kGroupChannels; ++i) finished[i] = copy_of(sums[group][vector][i]);
+    finish_group(row, first_group + group, x + vector * kFloats, finished);
   }
 }
 

@@ -46,6 +46,14 @@ ConvolveRow convolve_row() {
   return target.convolve_row;
 }
 
+bool shifts_lanes_quickly() {
+#ifdef RF_HAS_AVX512
+  return __builtin_cpu_is("amd");
+#else
+  return false;
+#endif
+}
+
 void set_simd_target(const std::string& name) {
   std::string known;
   for (const simd::Table* table : usable_tables()) {

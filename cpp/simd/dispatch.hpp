@@ -20,4 +20,7 @@ ConvolveRow convolve_row();
 // Throws std::invalid_argument for a name that is not in simd_targets().
 void set_simd_target(const std::string& name);
 
+// Whether a shuffle of 16-bit lanes costs less than a load that straddles two cache lines.
+bool shifts_lanes_quickly();
+
 }  // namespace rf

@@ -9,17 +9,6 @@
 namespace rf::simd {
 namespace {
 
-// exp(-x) for x >= 0, to 2e-7.
-RF_INLINE Floats exp_of_negative(Floats x) {
-  const Floats halvings = smaller(x, Floats{} + 80.0f) * 1.44269504f;
-  const Ints whole = __builtin_convertvector(halvings + 0.5f, Ints);
-  const Floats rest = (to_floats(whole) - halvings) * 0.69314718f;
-  Floats series = Floats{} + 1;
-  RF_UNROLL
-  for (int order = 6; order > 0; --order) series = 1 + series * rest * (1.0f / order);
-  return series * (Floats)((127 - whole) << 23);
-}
-
 RF_INLINE Floats vesselness(const FrangiScale& scale, Floats xx, Floats yy, Floats xy) {
   const Floats mean = (xx + yy) * 0.5f, half_gap = (xx - yy) * 0.5f;
   Floats spread = half_gap * half_gap + xy * xy;

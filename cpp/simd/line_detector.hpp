@@ -9,18 +9,18 @@ namespace {
 void brightest_line_row(const uint16_t* centre, const int32_t* offsets, int angles, int length,
                         int count, uint16_t* direction) {
   constexpr int kLanes = kBytes / 2;
-  for (int x = 0; x < count; x += kStripVectors * kLanes) {
-    Shorts best[kStripVectors] = {}, chosen[kStripVectors] = {};
+  for (int x = 0; x < count; x += kLineVectors * kLanes) {
+    Shorts best[kLineVectors] = {}, chosen[kLineVectors] = {};
     const int32_t* offset = offsets;
     for (uint16_t angle = 0; angle < angles; ++angle) {
-      Shorts sums[kStripVectors] = {};
+      Shorts sums[kLineVectors] = {};
       for (const int32_t* end = offset + length; offset != end; ++offset) {
         RF_UNROLL
-        for (int v = 0; v < kStripVectors; ++v)
+        for (int v = 0; v < kLineVectors; ++v)
           sums[v] += load<Shorts>(centre + x + *offset + v * kLanes);
       }
       RF_UNROLL
-      for (int v = 0; v < kStripVectors; ++v) {
+      for (int v = 0; v < kLineVectors; ++v) {
         chosen[v] = sums[v] > best[v] ? Shorts{} + angle : chosen[v];
         best[v] = larger(sums[v], best[v]);
       }

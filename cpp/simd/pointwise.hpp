@@ -61,8 +61,21 @@ void clear_outside_row(const uint8_t* __restrict mask, int count, float* __restr
   }
 }
 
-void clip_inside_row(const uint8_t* __restrict mask, int count, float* __restrict values) {
-  for (int i = 0; i < count; ++i) values[i] = zero_unless(mask[i] != 0, clipped_bits(values[i]));
+void clip_inside_row(const float* __restrict values, const uint8_t* __restrict mask, int count,
+                     float* __restrict out) {
+  for (int i = 0; i < count; ++i) out[i] = zero_unless(mask[i] != 0, clipped_bits(values[i]));
+}
+
+RF_INLINE Floats sigmoid(Floats x) {
+  const Floats odds = exp_of_negative(larger(-x, x));
+  return (x < 0 ? odds : Floats{} + 1) / (1 + odds);
+}
+
+// The one loop here whose last bit depends on whether the target fuses its sums.
+void sigmoid_row(int count, float* values) {
+  int i = 0;
+  for (; i + kFloats <= count; i += kFloats) store(values + i, sigmoid(load<Floats>(values + i)));
+  for (; i < count; ++i) values[i] = sigmoid(Floats{} + values[i])[0];
 }
 
 void above_row(const float* __restrict values, float threshold, int count,

@@ -25,15 +25,18 @@ struct Tile {
   float* out;
 };
 
-// The vectors that the two-level path keeps in registers; a strip is this wide.
-constexpr int kStripVectors = 4;
+// A strip of the two-level path is an even number of vectors wide, which it keeps in registers.
+constexpr int kMaxStripVectors = 8;
+
+// The line detector takes this many vectors of a row at a time.
+constexpr int kLineVectors = 4;
 
 // Terms are prefetched this far ahead, so a program holds this many more, all zero.
-constexpr int kLookAhead = 16;
+constexpr int kLookAhead = 6;
 
 struct PartialSum {
   int32_t destination, first, second;  // offsets in the window
-  int vectors;
+  int extra_vectors;                   // beyond the strip's own
   bool subtract;
 };
 
@@ -47,10 +50,12 @@ struct RegionSum {
 
 struct TwoLevelProgram {
   int scales, angles;
-  bool long_lanes;         // 32-bit lanes, not 16
-  int running_trenches;    // this many follow from the row above, as the support does; others nest
-  int input, input_width;  // where a row of pixels is written; in lanes, as are all offsets
-  int stride;              // the window slides this far at each row
+  bool long_lanes;       // 32-bit lanes, not 16
+  bool realigns;         // loads whole cache lines and shifts them, for 64 bytes of 16-bit lanes
+  int running_trenches;  // this many follow from the row above, as the support does; others nest
+  int input;             // where a row of pixels is written; in lanes, as are all offsets
+  int input_margin;      // how many more than the strip's own
+  int stride;            // the window slides this far at each row
   const PartialSum* partials;
   int partial_count;
   const int32_t* terms;      // offsets in the window
@@ -83,6 +88,31 @@ struct FrangiScale {
 
 // Floats that `frangi_row` may touch past the end of each row, its three of scratch included.
 constexpr int kFrangiSlack = 32;
+
+// A weighted sum of rows that follow each other. A sample counts as min(sample, top) * unit.
+struct RowBlend {
+  const void* first;
+  Sample sample;
+  ptrdiff_t stride;  // in bytes
+  const float* weights;
+  int count;
+  int top;  // neither applies to floats
+  float unit;
+};
+
+// As many rows as a vector has floats, to resample along their length. Each block of that many
+// columns is transposed in place, which makes a column of it a vector.
+struct RowGroup {
+  float* rows;
+  ptrdiff_t pitch;
+  // For each block of new columns, each tap and each column: where the old column's vector lies.
+  const int32_t* offsets;
+  const float* weights;
+  const int32_t* blocks_read;  // for each block of new columns, how many old blocks it reaches
+  int tap_count, new_blocks;
+  float* out;
+  ptrdiff_t out_pitch;
+};
 
 // How a convolution's output moves over its input.
 enum class Step { kSame, kHalving, kDoubling };
@@ -143,13 +173,14 @@ struct Table {
   void (*extreme_of_three)(Sample, bool largest, const void* const* rows, int count, void* out);
   // Rounds 0-1 units to 8 bits; false if that changed any by more than a float's own rounding.
   bool (*exact_bytes_row)(const float* units, int count, uint8_t* out);
-  // sums += weight * value, where a byte's value is min(byte, top) * unit. No sum is fused.
-  void (*add_scaled_bytes)(const uint8_t* row, int count, uint8_t top, float unit, float weight,
-                           float* sums);
-  void (*add_scaled_levels)(const uint16_t* row, int count, float weight, float* sums);
+  // These three fuse no sum, so all targets give the same bits.
+  void (*blend_rows)(const RowBlend&, int length, float* out);
+  void (*resample_columns)(const RowGroup&);
+  void (*mix_colours_row)(const float* rgb, const float* weights, int count, float* out);
   void (*round_to_levels)(const float* values, int count, uint16_t* out);
-  // Keeps `values` to 0-1 inside the mask, and to 0 outside.
-  void (*clip_inside_row)(const uint8_t* mask, int count, float* values);
+  // `values` kept to 0-1 inside the mask, and 0 outside.
+  void (*clip_inside_row)(const float* values, const uint8_t* mask, int count, float* out);
+  void (*sigmoid_row)(int count, float* values);
   void (*above_row)(const float* values, float threshold, int count, uint8_t* out);
   // Sets a byte of each of `out`, which starts clear, to value * gain + zero within 0-255.
   void (*quantise_row)(const float* values, float gain, float zero, int shift, int count,

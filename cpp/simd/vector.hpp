@@ -56,6 +56,17 @@ RF_INLINE int32_t clipped_bits(float value, float top = 1) {
 
 RF_INLINE Floats to_floats(Ints value) { return __builtin_convertvector(value, Floats); }
 
+// exp(-x) for x >= 0, to 2e-7.
+RF_INLINE Floats exp_of_negative(Floats x) {
+  const Floats halvings = smaller(Floats{} + 80.0f, x) * 1.44269504f;
+  const Ints whole = __builtin_convertvector(halvings + 0.5f, Ints);
+  const Floats rest = (to_floats(whole) - halvings) * 0.69314718f;
+  Floats series = Floats{} + 1;
+  RF_UNROLL
+  for (int order = 6; order > 0; --order) series = 1 + series * rest * (1.0f / order);
+  return series * (Floats)((127 - (Longs)whole) << 23);
+}
+
 // Half `kHalf` of a0 b0 a1 b1 ...
 template <int kHalf>
 RF_INLINE Floats zip(Floats a, Floats b) {

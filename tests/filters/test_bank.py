@@ -42,6 +42,13 @@ def test_regions_whose_sums_outgrow_16_bits(simd, sizes, gray):
     assert_matches_reference(gray, bank)
 
 
+@pytest.mark.parametrize("width", [64, 65, 129, 193, 257, 450])
+@pytest.mark.parametrize("sizes", [((1, 2), 9, 7), ((5, 7), 31, 29)])
+def test_strips_of_every_width(simd, width, sizes):
+    gray = np.random.default_rng(width).integers(256, size=(5, width), dtype=np.uint8)
+    assert_matches_reference(gray, rf.dolph_chebyshev_bank(*sizes, 4))
+
+
 @given(grey_images, generators, st.integers(1, 14), st.floats(0.05, 0.95))
 def test_two_level_kernels_of_any_shape(simd, gray, random, radius, density):
     depth = random.random((3, 2 * radius + 1, 2 * radius + 1))

@@ -5,11 +5,12 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import retina_filters as rf
-from helpers.strategies import images, masks, shapes
+from helpers.strategies import generators, images, masks, shapes
 from reference import enhance as reference
 from retina_filters import _core
 from retina_filters.base.grey import GREEN, LUMA
 from retina_filters.base.image_rule import Photograph
+from retina_filters.base.masks import dilate
 from retina_filters.filters.sizes import bank_for, default_sizes
 from retina_filters.photograph.extent import growth_for
 
@@ -29,8 +30,15 @@ def test_grey_matches_reference(simd, source, shape, weights):
 def test_surround_matches_reference(source, shape, trim, reach):
     grey, mask = source.draw(images(shape, [np.uint8])), source.draw(masks(shape))
     expected = reference.fill_surround(grey, mask, trim, reach)
-    _core.fill_surround(grey, mask, trim, reach)
-    assert np.array_equal(grey, expected)
+    assert np.array_equal(_core.fill_surround(grey, mask, trim, reach, 1), expected)
+
+
+@given(generators, st.integers(0, 1), st.integers(1, 6), st.integers(2, 4))
+def test_a_surround_that_grows_in_bands_has_no_seams(random, trim, reach, threads):
+    grey = random.integers(256, size=(200, 12), dtype=np.uint8)
+    mask = dilate(random.random(grey.shape) < 0.01, 2)
+    expected = reference.fill_surround(grey, mask, trim, reach)
+    assert np.array_equal(_core.fill_surround(grey, mask, trim, reach, threads), expected)
 
 
 @given(st.data(), shapes(), st.sampled_from([(LUMA, None), (GREEN, PAPER), (GREEN, RIPPLED)]))

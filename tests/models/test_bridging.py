@@ -27,9 +27,8 @@ def pieces(mask):
 def test_bridges_match_reference(rng, shape, threshold, faintest, max_cost):
     probability = rng.random(shape, np.float32)
     settings = threshold, faintest, max_cost
-    assert np.array_equal(
-        _core.find_bridges(probability, *settings), find_bridges(probability, *settings)
-    )
+    found = np.unique(_core.find_bridges(probability, *settings, 2), axis=0)
+    assert np.array_equal(found, np.argwhere(find_bridges(probability, *settings)))
 
 
 def restored(bridging, scale):

@@ -2,15 +2,19 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import ndimage
+from scipy import ndimage, special
 
+import retina_filters as rf
 from helpers.strategies import generators, images, masks, shapes
 from reference.contrast import log_contrast
 from reference.resample import resample
 from retina_filters import _core
+from retina_filters.base.arrays import whole
 from retina_filters.base.image_rule import Photograph
 from retina_filters.base.resample import resample_plane
-from retina_filters.models.preparation import ColourPreparation
+from retina_filters.models.inference import sigmoid
+from retina_filters.models.preparation import ColourPreparation, ContrastPreparation
+from retina_filters.photograph.extent import extent_of
 
 
 @given(st.data(), shapes(), shapes())
@@ -23,6 +27,10 @@ def test_resampling_matches_reference(simd, source, shape, new_shape):
     found = _core.resample_photograph(Photograph(rgb, False), box, new_shape, 2)
     np.testing.assert_allclose(found, levels.clip(0, 65535), atol=0.6)
 
+    weights = (0.2, 0.7, 0.1)
+    found = _core.resample_grey(Photograph(rgb, False), weights, box, new_shape, 2)
+    np.testing.assert_allclose(found, (levels @ weights).clip(0, 65535), atol=0.6)
+
     mask = source.draw(masks(shape))
     share = resample(mask[inside], new_shape)
     np.testing.assert_allclose(resample_plane(mask, box, new_shape, 2), share, atol=1e-5)
@@ -32,28 +40,29 @@ def test_resampling_matches_reference(simd, source, shape, new_shape):
     )
 
 
-@given(st.data(), shapes(100))
-def test_contrast_matches_reference(source, shape):
-    rgb, mask = source.draw(images((*shape, 3), [np.uint16])), source.draw(masks(shape))
-    np.testing.assert_allclose(_core.log_contrast(rgb, mask, 2), log_contrast(rgb, mask), atol=2e-3)
+@given(st.data(), shapes(100), st.sampled_from([1, 3]))
+def test_contrast_matches_reference(source, shape, channels):
+    levels, mask = source.draw(images((*shape, channels), [np.uint16])), source.draw(masks(shape))
+    planes = np.full((channels, *shape), np.nan, np.float32)
+    _core.log_contrast(planes, levels if channels == 3 else levels[..., 0], mask, 2)
+    np.testing.assert_allclose(planes, log_contrast(levels, mask), atol=2e-3)
 
 
-@given(st.data(), shapes(100))
-def test_grey_contrast_matches_reference(source, shape):
-    rgb, mask = source.draw(images((*shape, 3), [np.uint16])), source.draw(masks(shape))
-    weights = (0.25, 0.625, 0.125)  # exact in binary, so that both round alike
-    grey = (rgb @ weights + 0.5).astype(np.uint16)[..., None]
-    np.testing.assert_allclose(
-        _core.grey_log_contrast(rgb, weights, mask, 2), log_contrast(grey, mask)[0], atol=2e-3
-    )
+def test_training_and_inference_see_the_same_grey(photo):
+    preparation, inside = ContrastPreparation(), rf.detect_fov(photo).mask
+    prepared = preparation.prepare(Photograph(photo, False), inside, 2)
+    rgb = _core.resample_photograph(Photograph(photo, False), prepared.box, prepared.mask.shape, 2)
+    from_rgb = preparation.inputs(rgb, prepared.mask, prepared.enlargement, 2)
+    assert abs(from_rgb - prepared.inputs).mean() < 1e-3
 
 
 def test_a_field_is_scaled_to_the_working_size_but_a_patch_is_not():
-    field = np.hypot(*(np.indices((300, 400)) - 149.5)) < 100
-    assert ColourPreparation().placement(field) == ((50, 50, 250, 250), (1024, 1024))
-    assert ColourPreparation(diameter=100).placement(field, 1.25)[1] == (125, 125)
-    assert ColourPreparation(diameter=180).placement(field, 1.25)[1] == (200, 200)
-    assert ColourPreparation().placement(np.ones((50, 100), bool))[1] == (80, 160)
+    field = extent_of(np.hypot(*(np.indices((300, 400)) - 149.5)) < 100)
+    assert field.box == (50, 50, 250, 250)
+    assert ColourPreparation().working_shape(field) == (1024, 1024)
+    assert ColourPreparation(diameter=100).working_shape(field, 1.25) == (125, 125)
+    assert ColourPreparation(diameter=180).working_shape(field, 1.25) == (200, 200)
+    assert ColourPreparation().working_shape(extent_of(np.ones((50, 100), bool))) == (80, 160)
 
 
 @pytest.mark.parametrize(("across", "expected"), [(448, 2 * np.log(2)), (920, 0), (2000, 0)])
@@ -65,14 +74,21 @@ def test_the_network_is_told_how_coarse_a_photograph_is(across, expected):
 
 @given(shapes().flatmap(masks), generators, st.integers(0, 9))
 def test_a_map_is_clipped_and_cut_as_numpy_does(simd, field, random, min_area):
-    values = random.uniform(-0.3, 1.3, field.shape).astype(np.float32)
-    expected = values.clip(0, 1) * field
-    _core.clip_inside(values, field, 2)
+    output = random.uniform(-0.3, 1.3, field.shape).astype(np.float32)
+    expected, values = output.clip(0, 1) * field, np.zeros_like(output)
+    _core.restore_map(values, output, whole(field), field, 2)
     assert np.array_equal(values, expected)
     labels, _ = ndimage.label(expected > 0.75, np.ones((3, 3)))
     is_kept = (labels > 0) & (np.bincount(labels.ravel())[labels] >= min_area)
     assert np.array_equal(_core.threshold_map(values, 0.75, min_area, 2), is_kept)
     assert np.array_equal(values, np.where((labels > 0) & ~is_kept, 0.75, expected))
+
+
+@given(generators, shapes())
+def test_the_sigmoid_matches_scipy(simd, random, shape):
+    logits = random.normal(0, 6, shape).astype(np.float32)
+    logits[0, 0] = random.choice([np.inf, -np.inf, np.nan, 200, -200, 0])
+    np.testing.assert_allclose(sigmoid(logits), special.expit(logits.astype(float)), atol=2e-7)
 
 
 def test_all_targets_resample_to_the_same_levels(photo, simd):

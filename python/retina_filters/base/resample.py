@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from retina_filters import _core
 from retina_filters.base.arrays import Box, FloatImage, Mask, Shape, whole
+from retina_filters.base.grey import GreyWeights
 from retina_filters.base.image_rule import Photograph
 
 
@@ -22,6 +23,13 @@ def resample_photograph(
 ) -> NDArray[np.uint16]:
     """(height, width, 3) levels from 0 to 65535, whatever the photograph's type."""
     return _core.resample_photograph(photo, box, shape, threads)
+
+
+def resample_grey(
+    photo: Photograph, weights: GreyWeights, box: Box, shape: Shape, threads: int
+) -> NDArray[np.uint16]:
+    """The weighted sum of the colours, as levels from 0 to 65535."""
+    return _core.resample_grey(photo, weights, box, shape, threads)
 
 
 def resample_mask(mask: Mask, box: Box, shape: Shape, threads: int) -> Mask:

@@ -70,7 +70,7 @@ def train_command(
         if learning_rate is not None:
             check_float("--learning-rate", learning_rate, 1e-9, 1)
         if preparation is not None:
-            check_choice("--preparation", preparation, ["grey", "colour"])
+            check_choice("--preparation", preparation, ["contrast", "grey", "colour"])
         if unlabelled and not fine_tune:
             raise ValueError("--unlabelled goes with --fine-tune, whose model makes the labels")
         options = jobs.Options(steps, learning_rate, preparation, bfloat16, seed)

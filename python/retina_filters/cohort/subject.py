@@ -1,6 +1,7 @@
 """One photograph in a worker. Each step is done when a stage first needs it, and only once."""
 
 import functools
+import hashlib
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,13 +14,13 @@ from retina_filters.anatomy.disc import check_disc
 from retina_filters.anatomy.landmarks import NOT_FOUND, Landmarks, find_landmarks
 from retina_filters.base.arrays import Mask
 from retina_filters.base.image_rule import Photograph, as_photograph, check_vessel_mask
-from retina_filters.cohort.content import sha256_of, stamp_of
+from retina_filters.cohort.content import stamp_of
 from retina_filters.cohort.entry import GIVEN, Entry, is_users
 from retina_filters.cohort.job import Job
 from retina_filters.files.formats.picture import Picture
 from retina_filters.files.masks import read_mask, read_same_size, read_vessel_mask
 from retina_filters.files.names import CLASSES, DISC, MASK
-from retina_filters.files.read import read_picture
+from retina_filters.files.read import file_content, read_picture
 from retina_filters.measurement.examine import measure_if_sound
 from retina_filters.measurement.traits import Measurements, measure, with_anatomy
 from retina_filters.models.network import ARTERY_TASK, LANDMARK_TASK
@@ -59,9 +60,10 @@ class Subject:
                 raise OSError(
                     "it does not exist" if not os.path.exists(source) else "it is no regular file"
                 )
-            sha256, picture = sha256_of(source), read_picture(source)
+            content = file_content(source)
         except OSError as error:
             raise UnreachableError(f"cannot open {source}: {error.strerror or error}") from error
+        sha256, picture = hashlib.sha256(content).hexdigest(), read_picture(source, content)
         if stamp_of(source) != stamp or self.entry["sha256"] not in ("", sha256):
             raise ValueError(f"{source} changed during the run")
         self.entry["sha256"] = sha256

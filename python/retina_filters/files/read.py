@@ -61,18 +61,30 @@ def read_image(path: str | os.PathLike[str]) -> Array:
     return read_picture(path).pixels
 
 
-def read_picture(path: str | os.PathLike[str]) -> Picture:
-    """What `read_image` gives, with a DICOM file's pixel size and side."""
-    picture = decode_file(path)
+def read_picture(path: str | os.PathLike[str], content: bytes | None = None) -> Picture:
+    """What `read_image` gives, with a DICOM file's pixel size and side.
+
+    `content` is the file's, from `file_content`, where the caller has read it already.
+    """
+    picture = decode_file(path, content)
     return replace(picture, pixels=np.ascontiguousarray(split_alpha(picture.pixels)[0]))
 
 
-def decode_file(path: str | os.PathLike[str]) -> Picture:
+def file_content(path: str | os.PathLike[str]) -> bytes:
+    with _opened(path) as file:
+        return file.read()
+
+
+def _opened(path: str | os.PathLike[str]) -> BinaryIO:
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"path must be a string or a path; got {type(path).__name__}")
     if Path(path).stat().st_size > MAX_FILE_BYTES:
         raise ValueError(f"cannot read {path}: it is larger than {MAX_FILE_BYTES / 1e9} GB")
-    with Path(path).open("rb") as file:
+    return Path(path).open("rb")
+
+
+def decode_file(path: str | os.PathLike[str], content: bytes | None = None) -> Picture:
+    with _opened(path) if content is None else io.BytesIO(content) as file:
         try:
             stream: BinaryIO = file if file.seekable() else io.BytesIO(file.read(MAX_FILE_BYTES))
             if _start_of(stream).startswith(GZIP_SIGNATURE):

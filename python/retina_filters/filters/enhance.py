@@ -148,8 +148,7 @@ def filter_equalised(
     subtract: bool = True,
 ) -> FloatImage:
     """The equalised picture less the bank's response, or that response without `subtract`."""
-    filled = equalised.copy()
-    _core.fill_surround(filled, mask, rim, kernels.radius)
+    filled = _core.fill_surround(equalised, mask, rim, kernels.radius, threads)
     response = kernels.respond(filled, mask, threads)
     if subtract:
         _core.subtract_response(response, equalised, mask, threads)

@@ -31,5 +31,6 @@ def extended_grey(
     grey = _core.reflect_border(
         equalise(photo, trusted, weights, threads, invert=invert), trusted, depth
     )
-    _core.fill_surround(grey, dilate(trusted, depth), 0, max(0, reach + rim - depth))
-    return grey
+    return _core.fill_surround(
+        grey, dilate(trusted, depth), 0, max(0, reach + rim - depth), threads
+    )

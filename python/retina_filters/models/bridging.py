@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from retina_filters import _core
-from retina_filters.base.arrays import FloatImage, Mask
+from retina_filters.base.arrays import Array, FloatImage, Mask
 from retina_filters.base.checks import check_float
-from retina_filters.base.masks import dilate
 from retina_filters.models.preparation import Prepared
+
+NEIGHBOURS = np.array([(-1, 0), (0, -1), (0, 1), (1, 0)])
 
 
 @dataclass(frozen=True)
@@ -37,18 +38,22 @@ class Bridging:
         """A network's output at the photograph's size, as a mask and a map. It changes `output`."""
         enlarged = prepared.enlargement
         if enlarged < 1:  # bridges are built on the coarser of the two grids
-            bridges = self._raise_bridges(output, threshold, self.max_cost)
+            bridges = self._raise_bridges(output, threshold, self.max_cost, threads)
             # Shoulders at the threshold keep a bridge whole as the map grows.
-            np.maximum(output, threshold, out=output, where=dilate(bridges, 1))
+            beside = (bridges[:, None] + NEIGHBOURS).clip(0, np.subtract(output.shape, 1))
+            np.maximum.at(output, tuple(beside.T), np.float32(threshold))
             probability = prepared.restore(output, inside, threads)
         else:
             probability = prepared.restore(output, inside, threads)
-            self._raise_bridges(probability, threshold, self.max_cost / enlarged)
+            self._raise_bridges(probability, threshold, self.max_cost / enlarged, threads)
 
         min_area = min(round(self.min_area / enlarged**2), probability.size)
         return _core.threshold_map(probability, threshold, min_area, threads), probability
 
-    def _raise_bridges(self, probability: FloatImage, threshold: float, max_cost: float) -> Mask:
-        bridges = _core.find_bridges(probability, threshold, self.faintest, max_cost)
-        probability[bridges] = (1 + threshold) / 2
+    def _raise_bridges(
+        self, probability: FloatImage, threshold: float, max_cost: float, threads: int
+    ) -> Array:
+        """Gives the row and the column of each of their pixels."""
+        bridges = _core.find_bridges(probability, threshold, self.faintest, max_cost, threads)
+        probability[tuple(bridges.T)] = (1 + threshold) / 2
         return bridges

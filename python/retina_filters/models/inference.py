@@ -22,9 +22,10 @@ def model_probabilities(
     model: NetworkModel, inputs: FloatImage, threads: int, wanted: Mask | None = None
 ) -> FloatImage:
     """The probability of vessel."""
-    return sigmoid(
-        model_logits(model, inputs, threads, wanted)[..., model.outputs.index(VESSEL_OUTPUT)]
-    )
+    odds = model_logits(model, inputs, threads, wanted)[..., model.outputs.index(VESSEL_OUTPUT)]
+    plane = np.ascontiguousarray(odds)
+    _core.sigmoid(plane, threads)
+    return plane
 
 
 def model_logits(
@@ -60,7 +61,6 @@ def padded_to(stride: int, inputs: FloatImage) -> FloatImage:
 
 
 def sigmoid(values: FloatImage) -> FloatImage:
-    result: FloatImage = np.negative(values)
-    np.exp(result.clip(None, 80, out=result), out=result)
-    result += 1
-    return np.reciprocal(result, out=result)
+    result = np.array(values, np.float32, order="C")
+    _core.sigmoid(result.reshape(len(result), -1), 1)
+    return result

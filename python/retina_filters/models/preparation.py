@@ -15,13 +15,18 @@ from retina_filters.base.arrays import Array, Box, FloatImage, Mask, Shape, shap
 from retina_filters.base.checks import check_choice, check_float, check_int
 from retina_filters.base.grey import GREEN, LUMA, GreyWeights
 from retina_filters.base.image_rule import Photograph
-from retina_filters.base.masks import erode
-from retina_filters.base.resample import resample_mask, resample_photograph, resample_plane
+from retina_filters.base.masks import clear_outside, erode
+from retina_filters.base.resample import (
+    resample_grey,
+    resample_mask,
+    resample_photograph,
+    resample_plane,
+)
 from retina_filters.filters.bank import planned
 from retina_filters.filters.clahe import equalise
 from retina_filters.filters.enhance import filter_equalised
 from retina_filters.filters.sizes import Sizes, bank_for
-from retina_filters.photograph.extent import extent_of
+from retina_filters.photograph.extent import FieldExtent, extent_of
 from retina_filters.photograph.scale import field_diameter_of_crop
 
 # A photograph that is enlarged by more than this counts as coarse.
@@ -61,14 +66,13 @@ class Prepared:
     def restore(self, output: FloatImage, mask: Mask, threads: int) -> FloatImage:
         """Bring a probability map to the photograph's size, with 0 outside its field of view."""
         probability = np.zeros(mask.shape, np.float32)
-        _core.resample_plane(output, whole(self.mask), probability, self.box, threads)
-        _core.clip_inside(probability, mask, threads)
+        _core.restore_map(probability, output, self.box, mask, threads)
         return probability
 
 
 @dataclass(frozen=True)
 class FieldPreparation(ABC):
-    """The field of view at a set size: f_en, then planes of local contrast.
+    """The field of view at a set size, as planes that each kind chooses.
 
     Training sees it `diameter` across, give or take its augmentation. Inference lets a photograph
     that has the pixels be up to `magnification` times that, which shows thin vessels better.
@@ -78,14 +82,12 @@ class FieldPreparation(ABC):
     """
 
     diameter: int = 1024
-    sizes: Sizes = Sizes(1.4, 3.5, 3, 27, 21)  # noqa: RUF009
     rim: int = 2
     magnification: float = 1.25
     coarseness_input: bool = True
 
     kind: ClassVar[str]
-    enhanced_grey: ClassVar[GreyWeights]
-    contrast_planes: ClassVar[int]
+    plane_names: ClassVar[tuple[str, ...]]
 
     def __post_init__(self) -> None:
         check_int("diameter", self.diameter, 32, 4096)
@@ -94,35 +96,34 @@ class FieldPreparation(ABC):
 
     @property
     def channels(self) -> int:
-        return 1 + self.contrast_planes + self.coarseness_input
+        return len(self.plane_names) + self.coarseness_input
 
     def prepare(self, photo: Photograph, mask: Mask, threads: int) -> Prepared:
-        return self.prepare_at(photo, mask, *self.placement(mask, self.magnification), threads)
+        extent = extent_of(mask)
+        shape = self.working_shape(extent, self.magnification)
+        return self.prepare_at(photo, mask, extent.box, shape, threads)
 
     def prepare_at(
         self, photo: Photograph, mask: Mask, box: Box, shape: Shape, threads: int
     ) -> Prepared:
-        rgb = resample_photograph(photo, box, shape, threads)
+        levels = self._resampled(photo, box, shape, threads)
         inside = resample_mask(mask, box, shape, threads)
-        inputs = self.inputs(Photograph(rgb, False), inside, enlargement(box, shape), threads)
-        return Prepared(inputs, inside, box)
+        return Prepared(self.inputs(levels, inside, enlargement(box, shape), threads), inside, box)
 
-    def placement(
-        self, mask: Mask, magnification: float = 1, field_diameter: float | None = None
-    ) -> tuple[Box, Shape]:
-        """The part of the photograph that the network sees, and at what size.
+    def working_shape(
+        self, extent: FieldExtent, magnification: float = 1, field_diameter: float | None = None
+    ) -> Shape:
+        """The size at which the network sees the extent's box.
 
-        `field_diameter` is that of the whole field, where `mask` is a crop of it.
+        `field_diameter` is that of the whole field, where the extent is a crop of it.
         """
-        extent = extent_of(mask)
         across = field_diameter or extent.assumed_diameter
-        return extent.box, scaled_shape(extent.box, self._scale(across, magnification))
+        return scaled_shape(extent.box, self._scale(across, magnification))
 
     def field_diameter(
-        self, mask: Mask, probability_at: Callable[[float], FloatImage]
+        self, extent: FieldExtent, probability_at: Callable[[float], FloatImage]
     ) -> float | None:
         """For a crop this comes from its vessels, which `probability_at` maps at a given scale."""
-        extent = extent_of(mask)
         if not extent.is_crop:
             return extent.diameter
         least = extent.assumed_diameter
@@ -132,47 +133,78 @@ class FieldPreparation(ABC):
     def _scale(self, across: float, magnification: float) -> float:
         return min(max(self.diameter, across), magnification * self.diameter) / across
 
-    def inputs(self, photo: Photograph, mask: Mask, enlarged: float, threads: int) -> FloatImage:
-        """From 16-bit RGB that was `enlarged` that many times, to reach the working size."""
+    def inputs(self, levels: Array, mask: Mask, enlarged: float, threads: int) -> FloatImage:
+        """From 16-bit levels that were `enlarged` that many times, to reach the working size."""
         trusted = erode(mask, self.rim)
-        equalised = equalise(photo, trusted, self.enhanced_grey, threads)
-        enhanced = filter_equalised(equalised, trusted, planned(bank_for(self.sizes)), 0, threads)
         planes = np.empty((self.channels, *mask.shape), np.float32)
-        np.multiply(enhanced, 4, out=planes[0])
-        planes[1 : 1 + self.contrast_planes] = self._contrast(photo, trusted, threads)
+        self._fill(planes[: len(self.plane_names)], levels, trusted, threads)
         if self.coarseness_input:
-            coarseness = np.float32(2 * np.log(max(1, enlarged / COARSE_FROM)))
-            np.multiply(trusted, coarseness, out=planes[-1])
+            planes[-1] = 2 * np.log(max(1, enlarged / COARSE_FROM))
+            clear_outside(planes[-1], trusted, threads)
         return np.moveaxis(planes, 0, -1)
 
+    def _resampled(self, photo: Photograph, box: Box, shape: Shape, threads: int) -> Array:
+        return resample_photograph(photo, box, shape, threads)
+
     @abstractmethod
-    def _contrast(self, photo: Photograph, trusted: Mask, threads: int) -> FloatImage: ...
+    def _fill(self, planes: FloatImage, levels: Array, trusted: Mask, threads: int) -> None: ...
 
 
-class ColourPreparation(FieldPreparation):
-    """With the contrast of red, green and blue."""
-
-    kind = "colour"
-    enhanced_grey = GREEN
-    contrast_planes = 3
-
-    def _contrast(self, photo: Photograph, trusted: Mask, threads: int) -> FloatImage:
-        return _core.log_contrast(photo.pixels, trusted, threads)
-
-
-class GreyPreparation(FieldPreparation):
-    """With the contrast of one grey.
+class ContrastPreparation(FieldPreparation):
+    """The local contrast of one grey.
 
     From colour a network learns which data set a photograph is like, and then draws as wide as
     that set's observer did.
     """
 
-    kind = "grey"
-    enhanced_grey = VESSEL_GREY
-    contrast_planes = 1
+    kind = "contrast"
+    plane_names = ("grey",)
 
-    def _contrast(self, photo: Photograph, trusted: Mask, threads: int) -> FloatImage:
-        return _core.grey_log_contrast(photo.pixels, VESSEL_GREY, trusted, threads)[None]
+    def _resampled(self, photo: Photograph, box: Box, shape: Shape, threads: int) -> Array:
+        return resample_grey(photo, VESSEL_GREY, box, shape, threads)
+
+    def _fill(self, planes: FloatImage, levels: Array, trusted: Mask, threads: int) -> None:
+        _core.log_contrast(planes, _as_vessel_grey(levels, threads), trusted, threads)
+
+
+@dataclass(frozen=True)
+class EnhancedPreparation(FieldPreparation):
+    """f_en comes first, from a bank of these `sizes`."""
+
+    sizes: Sizes = Sizes(1.4, 3.5, 3, 27, 21)  # noqa: RUF009
+
+    def _enhanced(self, rgb: Array, trusted: Mask, grey: GreyWeights, threads: int) -> FloatImage:
+        equalised = equalise(Photograph(rgb, False), trusted, grey, threads)
+        return 4 * filter_equalised(equalised, trusted, planned(bank_for(self.sizes)), 0, threads)
+
+
+class ColourPreparation(EnhancedPreparation):
+    """With the contrast of red, green and blue."""
+
+    kind = "colour"
+    plane_names = ("enhanced", "red", "green", "blue")
+
+    def _fill(self, planes: FloatImage, levels: Array, trusted: Mask, threads: int) -> None:
+        planes[0] = self._enhanced(levels, trusted, GREEN, threads)
+        _core.log_contrast(planes[1:], levels, trusted, threads)
+
+
+class GreyPreparation(EnhancedPreparation):
+    """With the contrast of one grey."""
+
+    kind = "grey"
+    plane_names = ("enhanced", "grey")
+
+    def _fill(self, planes: FloatImage, levels: Array, trusted: Mask, threads: int) -> None:
+        planes[0] = self._enhanced(levels, trusted, VESSEL_GREY, threads)
+        _core.log_contrast(planes[1], _as_vessel_grey(levels, threads), trusted, threads)
+
+
+def _as_vessel_grey(levels: Array, threads: int) -> Array:
+    if levels.ndim == 2:
+        return levels
+    photo = Photograph(levels, False)
+    return resample_grey(photo, VESSEL_GREY, whole(levels), photo.shape, threads)
 
 
 def scaled_shape(box: Box, scale: float) -> Shape:
@@ -247,15 +279,22 @@ class AnatomyPreparation:
         self, rgb: Array, mask: Mask, vessels: FloatImage | None, threads: int
     ) -> FloatImage:
         """From 16-bit RGB, and the share of each pixel that is vessel."""
-        planes = list(_core.log_contrast(rgb, erode(mask, 1), threads))
+        planes = np.empty((self.channels, *mask.shape), np.float32)
+        _core.log_contrast(planes[:3], rgb, erode(mask, 1), threads)
         if self.vessel_input:
             assert vessels is not None
-            planes.append(vessels.clip(0, 1) * np.float32(2))
-        return np.moveaxis(np.stack(planes), 0, -1)
+            np.multiply(vessels.clip(0, 1), 2, out=planes[3])
+        return np.moveaxis(planes, 0, -1)
 
 
 Preparation: TypeAlias = FieldPreparation | PaperPreparation | AnatomyPreparation
 PREPARATIONS: dict[str, type[Preparation]] = {
     one.kind: one
-    for one in (GreyPreparation, ColourPreparation, PaperPreparation, AnatomyPreparation)
+    for one in (
+        ContrastPreparation,
+        GreyPreparation,
+        ColourPreparation,
+        PaperPreparation,
+        AnatomyPreparation,
+    )
 }

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from retina_filters.base.arrays import FloatImage, Mask, Shape
 from retina_filters.base.image_rule import Photograph
-from retina_filters.base.masks import bounding_box
 from retina_filters.models.inference import model_probabilities
 from retina_filters.models.network import NetworkModel
 from retina_filters.models.preparation import FieldPreparation, Prepared, scaled_shape
+from retina_filters.photograph.extent import extent_of
 from retina_filters.photograph.scale import MIN_CRISPNESS, crispness
 from retina_filters.segmentation.polarity import has_plainly_dark_vessels, negative
 
@@ -35,7 +35,8 @@ def best_answer(
     threads: int,
 ) -> Answer:
     """Where the polarity is in doubt, the negative is tried too, and the crisper map wins."""
-    box, _ = bounding_box(inside)
+    extent = extent_of(inside)
+    box = extent.box
 
     def answer_for(picture: Photograph, is_negative: bool) -> Answer:
         @functools.cache  # the size that is chosen has often been tried
@@ -44,13 +45,13 @@ def best_answer(
             return prepared, model_probabilities(model, prepared.inputs, threads, prepared.mask)
 
         diameter = preparation.field_diameter(
-            inside, lambda scale: _within_field(*run(scaled_shape(box, scale)))
+            extent, lambda scale: _within_field(*run(scaled_shape(box, scale)))
         )
-        _, shape = preparation.placement(inside, preparation.magnification, diameter)
+        shape = preparation.working_shape(extent, preparation.magnification, diameter)
         return Answer(View(picture, is_negative, diameter), *run(shape))
 
     dark = answer_for(photo, False)
-    if has_plainly_dark_vessels(photo, inside, threads):
+    if has_plainly_dark_vessels(photo, inside, box, threads):
         return dark
     bright = answer_for(negative(photo, inside, threads), True)
     as_dark, as_bright = (

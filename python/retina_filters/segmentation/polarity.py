@@ -1,10 +1,12 @@
 """Whether a picture's vessels are darker than their ground, or brighter as in an angiogram."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from retina_filters.base.arrays import Mask, whole
+from retina_filters.base.arrays import Box, Mask, whole
 from retina_filters.base.image_rule import Photograph
-from retina_filters.base.masks import bounding_box, dilate, erode
+from retina_filters.base.masks import dilate, erode
 from retina_filters.base.resample import resample_mask, resample_photograph
 from retina_filters.filters.frangi import frangi
 from retina_filters.models.preparation import scaled_shape
@@ -19,12 +21,15 @@ MAX_GREY_TINT = 0.1  # red less green, over green
 MIN_DARK_RATIO_OF_COLOUR, MIN_DARK_RATIO_OF_GREY = 1, 1.5
 
 
-def has_plainly_dark_vessels(photo: Photograph, inside: Mask, threads: int) -> bool:
+def has_plainly_dark_vessels(photo: Photograph, inside: Mask, box: Box, threads: int) -> bool:
     """A quick test that most photographs pass. Failing it does not make a picture an angiogram."""
-    box, _ = bounding_box(inside)
     shape = scaled_shape(box, THUMBNAIL_SIDE / max(box.shape))
-    red, green, _ = np.moveaxis(resample_photograph(photo, box, shape, threads), -1, 0)
-    trusted = erode(resample_mask(inside, box, shape, threads), THUMBNAIL_RIM)
+    # Three or so of the rows that each new one covers stand for them all.
+    step = max(1, box.shape[0] // (3 * shape[0]))
+    rows = np.s_[box.top : box.bottom : step, box.left : box.right]
+    sampled, field = replace(photo, pixels=photo.pixels[rows]), inside[rows]
+    red, green, _ = np.moveaxis(resample_photograph(sampled, whole(field), shape, threads), -1, 0)
+    trusted = erode(resample_mask(field, whole(field), shape, threads), THUMBNAIL_RIM)
     dark, bright = (
         frangi(green, LINE_SIGMA, gamma=1, bright_vessels=is_bright, threads=1)[trusted].sum()
         for is_bright in (False, True)
