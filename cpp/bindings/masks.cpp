@@ -61,7 +61,15 @@ void bind_masks(py::module_& module) {
     const std::span strokes(reinterpret_cast<const Stroke*>(table.data), table.height);
     return produce<std::uint8_t>(in, [&](auto out) { paint_strokes(in, strokes, threads, out); });
   });
-  // These three work in place, so a converted copy of the map would lose the result.
+  module.def("restore_map", [](const Array<float>& output, const Corners& corners,
+                               const Array<bool>& field, int threads) {
+    const auto in = view(output);
+    const Mask inside = view(field);
+    const Box box = box_within(corners, inside);
+    require(in.size() > 0, "the output is empty");
+    return produce<float>(inside, [&](auto out) { restore_map(in, box, inside, threads, out); });
+  });
+  // These two work in place, so a converted copy of the map would lose the result.
   module.def(
       "sigmoid",
       [](Array<float> logits, int threads) {
@@ -69,19 +77,6 @@ void bind_masks(py::module_& module) {
         without_gil([&] { sigmoid(map, threads); });
       },
       py::arg("logits").noconvert(), py::arg("threads"));
-  module.def(
-      "restore_map",
-      [](Array<float> probability, const Array<float>& output, const Corners& corners,
-         const Array<bool>& field, int threads) {
-        const auto in = view(output);
-        const auto out = writable(probability);
-        const Mask inside = view_like(field, out);
-        const Box box = box_within(corners, out);
-        require(in.size() > 0, "the output is empty");
-        without_gil([&] { restore_map(in, box, inside, threads, out); });
-      },
-      py::arg("probability").noconvert(), py::arg("output"), py::arg("box"), py::arg("field"),
-      py::arg("threads"));
   module.def(
       "threshold_map",
       [](Array<float> probability, float threshold, int min_area, int threads) {

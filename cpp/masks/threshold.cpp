@@ -14,8 +14,12 @@ void sigmoid(View<float> logits, int threads) {
 }
 
 void restore_map(View<const float> map, Box box, Mask field, int threads, View<float> out) {
+  std::fill(out.row(0), out.row(box.top), 0);
+  std::fill(out.row(box.bottom), out.row(out.height), 0);
   const auto clip = [&](int row, const float* values) {
     const int y = box.top + row;
+    std::fill(out.row(y), out.row(y) + box.left, 0);
+    std::fill(out.row(y) + box.right, out.row(y + 1), 0);
     simd_target().clip_inside_row(values, &field(y, box.left), box.width(), &out(y, box.left));
   };
   resample(map, {0, 0, map.height, map.width}, box.height(), box.width(), threads, clip);

@@ -8,7 +8,7 @@ namespace rf {
 // Turns logits into probabilities, to within 2e-7.
 void sigmoid(View<float> logits, int threads);
 
-// Resamples the map into `box` of `out`, kept to 0-1 inside the field and cleared outside it.
+// Resamples the map into `box` of `out`, kept to 0-1 inside the field. All else is cleared.
 void restore_map(View<const float> map, Box box, Mask field, int threads, View<float> out);
 
 // What lies above the threshold, less its eight-connected pieces of under `min_area` pixels. Those

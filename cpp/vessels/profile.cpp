@@ -54,6 +54,20 @@ void add_line(const Photograph& photo, Level level, const Site& site, Point star
 
 }  // namespace
 
+void prefetch_profile(const Photograph& photo, Mask vessels, const Site& site, double length) {
+  constexpr double kMaxReach = 64;
+  const double reach = std::min(kMaxReach, site.width / 2 + length);
+  const int top = std::max(0.0, site.position.imag() - reach);
+  const int bottom = std::min<double>(photo.height, site.position.imag() + reach);
+  const int left = std::clamp(site.position.real() - reach * 0.7, 0.0, photo.width - 1.0);
+  const int right = std::clamp(site.position.real() + reach * 0.7, 0.0, photo.width - 1.0);
+  for (int y = top; y < bottom; ++y) {
+    __builtin_prefetch(&vessels(y, (left + right) / 2), 0, 2);
+    __builtin_prefetch(photo.at(y, left, kGreen), 0, 2);
+    __builtin_prefetch(photo.at(y, right, kGreen), 0, 2);
+  }
+}
+
 std::optional<Profile> sample_profile(const Photograph& photo, Mask vessels, Mask field,
                                       const Site& site, double length) {
   // The background beside the vessel is as broad as it is long, unless its edge needs more.

@@ -28,4 +28,7 @@ struct Profile {
 std::optional<Profile> sample_profile(const Photograph& photo, Mask vessels, Mask field,
                                       const Site& site, double length);
 
+// Fetches roughly what `sample_profile` will read, which is scattered over many rows.
+void prefetch_profile(const Photograph& photo, Mask vessels, const Site& site, double length);
+
 }  // namespace rf

@@ -137,6 +137,7 @@ std::vector<WidthFit> fit_widths(const Photograph& photo, Mask vessels, Mask fie
   std::vector<WidthFit> fits(sites.size());
   parallel_rows(sites.size(), kWorkPerSite, threads, [&](int first, int last) {
     for (int index = first; index < last; ++index) {
+      if (index + 1 < last) prefetch_profile(photo, vessels, sites[index + 1], length);
       fits[index] = fit_site(photo, vessels, field, sites[index], length, fits_blur);
     }
   });

@@ -9,7 +9,6 @@ from helpers.strategies import generators, images, masks, shapes
 from reference.contrast import log_contrast
 from reference.resample import resample
 from retina_filters import _core
-from retina_filters.base.arrays import whole
 from retina_filters.base.image_rule import Photograph
 from retina_filters.base.resample import resample_plane
 from retina_filters.models.inference import sigmoid
@@ -75,8 +74,9 @@ def test_the_network_is_told_how_coarse_a_photograph_is(across, expected):
 @given(shapes().flatmap(masks), generators, st.integers(0, 9))
 def test_a_map_is_clipped_and_cut_as_numpy_does(simd, field, random, min_area):
     output = random.uniform(-0.3, 1.3, field.shape).astype(np.float32)
-    expected, values = output.clip(0, 1) * field, np.zeros_like(output)
-    _core.restore_map(values, output, whole(field), field, 2)
+    box = 1, 2, field.shape[0] + 1, field.shape[1] + 2
+    expected = np.pad(output.clip(0, 1) * field, [(1, 3), (2, 4)])
+    values = _core.restore_map(output, box, np.pad(field, [(1, 3), (2, 4)]), 2)
     assert np.array_equal(values, expected)
     labels, _ = ndimage.label(expected > 0.75, np.ones((3, 3)))
     is_kept = (labels > 0) & (np.bincount(labels.ravel())[labels] >= min_area)

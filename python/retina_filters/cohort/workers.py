@@ -20,6 +20,13 @@ from retina_filters.cohort.task import WORKER_DIED, Failure, Finished, Task, Wor
 TRIES = 2
 # With these, every worker would pin itself to the first CPU.
 PINNING_VARIABLES = ("OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY")
+# Unless the user has set them.
+WORKER_VARIABLES = {
+    "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin, on cores that other workers need
+    # Or glibc returns each photograph's arrays to the system, and the next one faults them in.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20),
+}
 
 
 @contextmanager
@@ -75,7 +82,7 @@ class _Worker:
 
 
 def _start() -> subprocess.Popen[bytes]:
-    environment = {
+    environment = WORKER_VARIABLES | {
         name: value for name, value in os.environ.items() if name not in PINNING_VARIABLES
     }
     environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))

@@ -65,9 +65,7 @@ class Prepared:
 
     def restore(self, output: FloatImage, mask: Mask, threads: int) -> FloatImage:
         """Bring a probability map to the photograph's size, with 0 outside its field of view."""
-        probability = np.zeros(mask.shape, np.float32)
-        _core.restore_map(probability, output, self.box, mask, threads)
-        return probability
+        return _core.restore_map(output, self.box, mask, threads)
 
 
 @dataclass(frozen=True)
