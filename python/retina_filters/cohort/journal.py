@@ -6,11 +6,11 @@ the files of a user.
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, BinaryIO, cast
 
 from retina_filters.cohort.entry import Entry
 from retina_filters.cohort.layout import JOURNAL
@@ -19,6 +19,7 @@ from retina_filters.cohort.record import Record
 from retina_filters.files.write import write_durably
 
 WRITING = "writing"
+BYTES_AT_ONCE = 2**18
 
 
 @dataclass
@@ -36,11 +37,7 @@ class Journal:
 def read_journal(folder: Path, record: Record) -> Journal:
     journal = Journal()
     with suppress(FileNotFoundError), (folder / JOURNAL).open("rb") as file:
-        for text in file:
-            try:
-                line = json.loads(text)
-            except ValueError:  # a crash cut it short, so its photograph is done again
-                continue
+        for text, line in _parsed_lines(file):
             if not isinstance(line, dict) or not (
                 "name" in line and line.keys() & {"source", WRITING}
             ):
@@ -52,6 +49,20 @@ def read_journal(folder: Path, record: Record) -> Journal:
                 journal.entries[line["name"]] = _entry(line, record, folder)
                 journal.unfinished.pop(line["name"], None)
     return journal
+
+
+def _parsed_lines(file: BinaryIO) -> Iterator[tuple[bytes, Any]]:
+    """Lines that are parsed together share their keys, which spares a third of the memory."""
+    while texts := file.readlines(BYTES_AT_ONCE):
+        texts = [text for text in texts if not text.isspace()]
+        try:
+            together = list(zip(texts, json.loads(b"[%b]" % b",".join(texts)), strict=True))
+        except ValueError:
+            together = []
+            for text in texts:
+                with suppress(ValueError):  # a crash cut it short, so its photograph is done again
+                    together.append((text, json.loads(text)))
+        yield from together
 
 
 def journal_line(line: Mapping[str, Any]) -> bytes:

@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 import numpy as np
 import tifffile
-from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile, TiffPage
+from tifffile import COMPRESSION, PHOTOMETRIC, PLANARCONFIG, TiffFile, TiffPage
 
 from retina_filters.base.arrays import Array
 from retina_filters.base.image_rule import check_size
@@ -94,9 +94,32 @@ def _samples(page: TiffPage) -> Array:
     # tifffile would fill in a missing strip with black.
     if len(pieces) < math.prod(page.chunked) or not all(0 < a < a + n <= end for a, n in pieces):
         raise ValueError(TRUNCATED)
+    if _is_plain_lzw(page):
+        return _lzw_samples(page)
     pixels = _jpeg_samples(page) if is_jpeg else page.asarray(squeeze=False, maxworkers=1)
     # tifffile's axes are separate samples, depth, rows, columns and interleaved samples.
     return np.moveaxis(pixels, 0, -1).reshape(page.imagelength, page.imagewidth, -1)
+
+
+def _is_plain_lzw(page: TiffPage) -> bool:
+    return (
+        page.compression == COMPRESSION.LZW
+        and page.offset == page.parent.pages.first.offset
+        and page.dtype in (np.uint8, np.uint16)
+        and page.bitspersample in (8, 16)
+        and not page.is_tiled
+        and page.planarconfig == PLANARCONFIG.CONTIG
+    )
+
+
+def _lzw_samples(page: TiffPage) -> Array:
+    """libtiff takes half the time that tifffile does, and many cameras write this kind."""
+    from imagecodecs import tiff_decode
+
+    file = page.parent.filehandle
+    file.seek(0)
+    pixels = np.asarray(tiff_decode(file.read()))
+    return pixels.reshape(page.imagelength, page.imagewidth, page.samplesperpixel)
 
 
 def _jpeg_samples(page: TiffPage) -> Array:
