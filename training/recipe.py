@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from retina_filters.models.bridging import Bridging
 from retina_filters.models.network import ARTERY_TASK, LANDMARK_TASK, VESSEL_TASK, NetworkModel
-from retina_filters.models.preparation import AnatomyPreparation, GreyPreparation, Preparation
+from retina_filters.models.preparation import AnatomyPreparation, ContrastPreparation, Preparation
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Recipe:
     """
 
     architecture: str = "residual"
-    preparation: Preparation = field(default_factory=GreyPreparation)
+    preparation: Preparation = ContrastPreparation(magnification=1.45)  # noqa: RUF009
     widths: tuple[int, ...] = (16, 32, 48, 64)
     steps: int = 60_000
     batch: int = 6

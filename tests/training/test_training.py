@@ -10,13 +10,18 @@ from retina_filters.base.image_rule import as_photograph
 from retina_filters.datasets import load_dataset
 from retina_filters.files.write import write_image
 from retina_filters.models.inference import logits, model_probabilities, sigmoid
-from retina_filters.models.preparation import GreyPreparation
+from retina_filters.models.preparation import (
+    ColourPreparation,
+    ContrastPreparation,
+    GreyPreparation,
+)
 
 pytest.importorskip("keras", reason="needs the train extra")
 
-from retina_filters.training import fit, networks
+from retina_filters.training import fit, losses, networks
 from retina_filters.training.architectures import for_training
 from retina_filters.training.export import keras_weights, starting_weights
+from retina_filters.training.patches import AugmentedPatches
 from retina_filters.training.recipe import Recipe, fine_tuning
 from retina_filters.training.run import train
 from retina_filters.training.sources import TrainingData, load_source
@@ -24,7 +29,11 @@ from retina_filters.training.sources import TrainingData, load_source
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
 
 TINY = Recipe(
-    preparation=GreyPreparation(diameter=256), widths=(8, 8), steps=150, batch=2, learning_rate=0.02
+    preparation=ContrastPreparation(diameter=256),
+    widths=(8, 8),
+    steps=150,
+    batch=2,
+    learning_rate=0.02,
 )
 
 
@@ -73,9 +82,10 @@ def test_a_tiny_model_learns_exports_and_segments(own_set, tmp_path, photo):
         rf.segment(img, model=model).probability, label, fov=fov, threshold=model.threshold
     )
     assert scores.auc > 0.9
+    in_float = rf.segment(img, model=replace(model, quantised=None)).mask  # as validation runs it
     with (tmp_path / "history.csv").open() as file:
         assert float(next(csv.DictReader(file))["validation_f1"]) == pytest.approx(
-            scores.f1, abs=1e-3
+            rf.evaluate(in_float, label, fov=fov).f1, abs=1e-6
         )
     assert (tmp_path / "curves.png").exists()
 
@@ -99,10 +109,35 @@ def test_a_colour_network_made_grey_gives_the_same_for_a_grey_picture(photo):
     )
 
 
+def test_a_network_can_lose_planes_but_not_gain_them():
+    parent = rf.load_model(STORED / "0.2.0/unet.rfmodel")
+    grey, contrast = (
+        starting_weights(parent, kind())[0] for kind in (GreyPreparation, ContrastPreparation)
+    )
+    assert np.array_equal(contrast, grey[:, :, 1:])
+    with pytest.raises(ValueError, match=r"cannot change from .* to colour"):
+        starting_weights(rf.load_model(), ColourPreparation())
+
+
+def test_a_batch_holds_turned_copies_and_the_loss_compares_them(own_set):
+    inputs, target = AugmentedPatches(TrainingData([load_dataset(own_set)]), TINY)(0)
+    originals, copies = np.split(inputs[..., 0], 2)
+    turned = np.rot90(originals, axes=(1, 2))
+    assert not np.array_equal(turned, copies)
+    assert np.corrcoef(turned.ravel(), copies.ravel())[0, 1] > 0.7
+
+    def disagreement(odds):
+        return float(losses.vessel_loss(target, odds) - losses.cross_entropy_and_dice(target, odds))
+
+    agreeing = 8 * target[..., :1] - 4
+    assert disagreement(agreeing) == pytest.approx(0, abs=1e-6)
+    assert disagreement(np.concatenate([agreeing[:2], -agreeing[2:]])) > 1
+
+
 def test_a_teacher_labels_what_has_no_label(own_set):
     labelled = load_dataset(own_set)[1]
     given, taught = (
-        load_source(sample, GreyPreparation(), rf.load_model(), adaptive=True)
+        load_source(sample, ContrastPreparation(), rf.load_model(), adaptive=True)
         for sample in (labelled, replace(labelled, label=None))
     )
     assert np.array_equal(given.rgb, taught.rgb)
@@ -112,7 +147,7 @@ def test_a_teacher_labels_what_has_no_label(own_set):
 def test_an_angiogram_is_learnt_with_dark_vessels(own_set, tmp_path, photo):
     write_image(tmp_path / "bright.png", (255 - photo[..., 1]) * rf.detect_fov(photo).mask)
     sample = replace(load_dataset(own_set)[0], image=tmp_path / "bright.png")
-    green, label, inside = load_source(sample, GreyPreparation(), None, adaptive=True)[:3]
+    green, label, inside = load_source(sample, ContrastPreparation(), None, adaptive=True)[:3]
     assert green[label > 127].mean() < green[(label < 127) & (inside == 255)].mean()
 
 

@@ -34,7 +34,8 @@ def train_command(
         typer.Option(help="With --fine-tune: a folder of photographs for that model to label."),
     ] = None,
     preparation: Annotated[
-        str | None, typer.Option(help="What the network sees: grey, the default, or colour.")
+        str | None,
+        typer.Option(help="What the network sees: contrast, grey or colour."),
     ] = None,
     paper: Annotated[
         str | None,
