@@ -3,12 +3,45 @@
 #include <cmath>
 
 namespace rf {
+namespace {
+
+// A disc's half width at each distance from its middle row.
+std::vector<int> half_widths(int radius) {
+  std::vector<int> widths;
+  for (int dy = 0; dy <= radius; ++dy) widths.push_back(std::sqrt(radius * radius - dy * dy));
+  return widths;
+}
+
+// Most fields of view have at most one run in a row, and so has what is left of them.
+Runs erode_single_runs(const Runs& runs, int radius, int height, int width) {
+  std::vector<int> begins(height, width), ends(height, 0);
+  for (const Run& run : runs) {
+    begins[run.y] = run.begin == 0 ? -radius : run.begin;
+    ends[run.y] = run.end == width ? width + radius : run.end;
+  }
+  const std::vector<int> half_width = half_widths(radius);
+  std::vector<int> lefts(height, 0), rights(height, width);
+  for (int dy = -radius; dy <= radius; ++dy) {
+    const int inset = half_width[std::abs(dy)], last = std::min(height, height - dy);
+    for (int y = std::max(0, -dy); y < last; ++y) {
+      lefts[y] = std::max(lefts[y], begins[y + dy] + inset);
+      rights[y] = std::min(rights[y], ends[y + dy] - inset);
+    }
+  }
+  Runs eroded;
+  for (int y = 0; y < height; ++y) {
+    if (lefts[y] < rights[y]) eroded.push_back({y, lefts[y], rights[y]});
+  }
+  return eroded;
+}
+
+}  // namespace
 
 Runs dilate(const Runs& runs, int radius, int height, int width) {
-  std::vector<int> row_start(height + 1), half_width;
+  std::vector<int> row_start(height + 1);
   for (const Run& run : runs) ++row_start[run.y + 1];
   for (int y = 0; y < height; ++y) row_start[y + 1] += row_start[y];
-  for (int dy = 0; dy <= radius; ++dy) half_width.push_back(std::sqrt(radius * radius - dy * dy));
+  const std::vector<int> half_width = half_widths(radius);
 
   Runs dilated, row, merged;
   for (int y = 0; y < height; ++y) {
@@ -38,6 +71,9 @@ Runs dilate(const Runs& runs, int radius, int height, int width) {
 }
 
 Runs erode(const Runs& runs, int radius, int height, int width) {
+  if (std::ranges::adjacent_find(runs, {}, &Run::y) == runs.end()) {
+    return erode_single_runs(runs, radius, height, width);
+  }
   return complement(dilate(complement(runs, height, width), radius, height, width), height, width);
 }
 

@@ -42,6 +42,15 @@ def test_morphology_matches_reference(mask, radius):
     assert np.array_equal(_core.erode(mask, radius), ~morphology.dilate(~mask, radius))
 
 
+@given(generators, shapes(30, 60), st.integers(0, 9))
+def test_eroding_one_run_a_row_matches_reference(random, shape, radius):
+    height, width = shape
+    begins, ends = np.sort(random.normal([0.1, 0.9], 0.15, (height, 2)) * width).T[..., None]
+    mask = (np.arange(width) >= begins) & (np.arange(width) < ends)
+    mask[random.random(height) < 0.03] = False
+    assert np.array_equal(_core.erode(mask, radius), ~morphology.dilate(~mask, radius))
+
+
 @given(generators, st.integers(1, 3000))
 def test_otsu_matches_scikit_image(random, count):
     values = random.beta(0.4, 1.5, count)
