@@ -14,7 +14,8 @@ from retina_filters.datasets.anatomy import read_classes
 from retina_filters.datasets.sample import Sample
 from retina_filters.files.read import read_image
 from retina_filters.measurement.traits import measure
-from retina_filters.models.preparation import AnatomyPreparation, scaled_shape
+from retina_filters.models.preparation import AnatomyPreparation
+from retina_filters.models.prepared import scaled_shape
 from retina_filters.photograph.extent import extent_of
 from retina_filters.photograph.fov import detect_fov
 from retina_filters.segmentation.segment import segment

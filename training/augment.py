@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from retina_filters.base.arrays import Array
 from retina_filters.base.masks import dilate
-from retina_filters.models.preparation import COARSE_FROM
+from retina_filters.models.field_preparation import COARSE_FROM
 from retina_filters.training import camera_faults as camera
 from retina_filters.training import eye_faults as eye
 from retina_filters.training.randomness import log_uniform

@@ -12,14 +12,11 @@ from retina_filters.base.image_rule import as_photograph
 from retina_filters.datasets.sample import Sample
 from retina_filters.files.read import read_image
 from retina_filters.models.archive import read_arrays
+from retina_filters.models.field_preparation import FieldPreparation
 from retina_filters.models.inference import logits, model_logits, sigmoid
 from retina_filters.models.network import ARTERY_TASK, TASK_OUTPUTS, NetworkModel
-from retina_filters.models.preparation import (
-    AnatomyPreparation,
-    FieldPreparation,
-    Preparation,
-    Prepared,
-)
+from retina_filters.models.preparation import AnatomyPreparation, Preparation
+from retina_filters.models.prepared import Prepared
 from retina_filters.photograph.fov import detect_fov
 from retina_filters.segmentation.segment import segment
 from retina_filters.training.architectures import ARCHITECTURES, for_inference

@@ -11,7 +11,7 @@ from numpy.random import Generator
 from retina_filters.base.arrays import Array
 from retina_filters.base.image_rule import as_photograph
 from retina_filters.datasets import Sample
-from retina_filters.models.preparation import FieldPreparation
+from retina_filters.models.field_preparation import FieldPreparation
 from retina_filters.training.augment import augment
 from retina_filters.training.protocols import PATCHES_PER_IMAGE
 from retina_filters.training.recipe import Recipe

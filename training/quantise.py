@@ -13,7 +13,7 @@ from keras import layers
 
 from retina_filters.base.arrays import Array
 from retina_filters.models.inference import padded_to
-from retina_filters.models.preparation import Prepared
+from retina_filters.models.prepared import Prepared
 from retina_filters.models.quantised import MAX_WEIGHT, InputLevels, Layer, Step, encode_quantised
 
 RANGE_QUANTILE = 0.9999

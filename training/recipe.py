@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 
 from retina_filters.models.bridging import Bridging
+from retina_filters.models.field_preparation import ContrastPreparation
 from retina_filters.models.network import ARTERY_TASK, LANDMARK_TASK, VESSEL_TASK, NetworkModel
-from retina_filters.models.preparation import AnatomyPreparation, ContrastPreparation, Preparation
+from retina_filters.models.preparation import AnatomyPreparation, Preparation
 
 
 @dataclass(frozen=True)

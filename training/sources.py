@@ -11,9 +11,10 @@ from retina_filters.base.resample import resample_mask, resample_photograph, res
 from retina_filters.datasets.sample import Sample
 from retina_filters.files.masks import read_mask, read_same_size
 from retina_filters.files.read import read_image
+from retina_filters.models.field_preparation import FieldPreparation
 from retina_filters.models.inference import model_probabilities
 from retina_filters.models.network import NetworkModel
-from retina_filters.models.preparation import FieldPreparation, enlargement, scaled_shape
+from retina_filters.models.prepared import enlargement, scaled_shape
 from retina_filters.photograph.extent import extent_of
 from retina_filters.photograph.fov import detect_fov
 from retina_filters.segmentation.adaptation import View, best_answer

@@ -95,9 +95,10 @@ void Bank::respond(GreyImage image, Mask wanted, int threads, View<float> out) c
 
 void Bank::respond_by_sums(GreyImage image, Mask wanted, int threads, View<float> out) const {
   const simd::Table& target = simd_target();
-  const TwoLevelLayout layout(*two_level_, target.vector_bytes,
-                              image.sample != simd::Sample::kUint8 || !two_level_->fits_short_lanes,
-                              out.width);
+  TwoLevelLayout layout(*two_level_, target.vector_bytes,
+                        image.sample != simd::Sample::kUint8 || !two_level_->fits_short_lanes,
+                        out.width);
+  layout.program.realigns = shifts_lanes_quickly();
   MirroredImage mirrored(image, out.height, out.width, radius(),
                          layout.strip_width + layout.program.input_margin);
   if (image.sample == simd::Sample::kFloat32)

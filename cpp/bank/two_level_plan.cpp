@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "simd/dispatch.hpp"
-
 namespace rf {
 namespace {
 
@@ -214,7 +212,7 @@ TwoLevelLayout::TwoLevelLayout(const TwoLevelPlan& plan, int vector_bytes, bool 
   program = {.scales = plan.scales,
              .angles = plan.angles,
              .long_lanes = long_lanes,
-             .realigns = shifts_lanes_quickly(),
+             .realigns = false,
              .running_trenches = plan.running_trenches,
              .input = offset_of(0, 0, 0),
              .input_margin = width_of(demand[0]) - strip_width,

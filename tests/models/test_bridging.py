@@ -10,7 +10,7 @@ from retina_filters import _core
 from retina_filters.base.arrays import whole
 from retina_filters.base.resample import resample_plane
 from retina_filters.models.bridging import Bridging
-from retina_filters.models.preparation import Prepared
+from retina_filters.models.prepared import Prepared
 
 
 def pieces(mask):

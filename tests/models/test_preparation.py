@@ -11,8 +11,8 @@ from reference.resample import resample
 from retina_filters import _core
 from retina_filters.base.image_rule import Photograph
 from retina_filters.base.resample import resample_plane
+from retina_filters.models.field_preparation import ColourPreparation, ContrastPreparation
 from retina_filters.models.inference import sigmoid
-from retina_filters.models.preparation import ColourPreparation, ContrastPreparation
 from retina_filters.photograph.extent import extent_of
 
 

@@ -9,12 +9,12 @@ from helpers.paths import STORED
 from retina_filters.base.image_rule import as_photograph
 from retina_filters.datasets import load_dataset
 from retina_filters.files.write import write_image
-from retina_filters.models.inference import logits, model_probabilities, sigmoid
-from retina_filters.models.preparation import (
+from retina_filters.models.field_preparation import (
     ColourPreparation,
     ContrastPreparation,
     GreyPreparation,
 )
+from retina_filters.models.inference import logits, model_probabilities, sigmoid
 
 pytest.importorskip("keras", reason="needs the train extra")
 

@@ -12,7 +12,8 @@ from retina_filters.base.image_rule import Photograph
 from retina_filters.base.masks import erode
 from retina_filters.models.inference import model_logits
 from retina_filters.models.network import NetworkModel
-from retina_filters.models.preparation import AnatomyPreparation, Prepared
+from retina_filters.models.preparation import AnatomyPreparation
+from retina_filters.models.prepared import Prepared
 from retina_filters.segmentation.segment import Segmentation
 
 ARTERY, VEIN, UNDECIDED = 1, 2, 4  # bits; a crossing has two

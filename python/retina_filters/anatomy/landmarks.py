@@ -19,7 +19,7 @@ from retina_filters.files.given import ImageLike, given_photograph
 from retina_filters.models.inference import model_logits, sigmoid
 from retina_filters.models.loading import ModelLike, load_for_task
 from retina_filters.models.network import LANDMARK_TASK, NetworkModel
-from retina_filters.models.preparation import Prepared
+from retina_filters.models.prepared import Prepared
 from retina_filters.photograph.fov import FovLike, given_or_detected
 
 Point: TypeAlias = tuple[float, float]  # row, column

@@ -7,7 +7,7 @@ import numpy as np
 from retina_filters import _core
 from retina_filters.base.arrays import Array, FloatImage, Mask
 from retina_filters.base.checks import check_float
-from retina_filters.models.preparation import Prepared
+from retina_filters.models.prepared import Prepared
 
 NEIGHBOURS = np.array([(-1, 0), (0, -1), (0, 1), (1, 0)])
 

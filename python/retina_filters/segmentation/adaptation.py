@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from retina_filters.base.arrays import FloatImage, Mask, Shape
 from retina_filters.base.image_rule import Photograph
+from retina_filters.models.field_preparation import FieldPreparation
 from retina_filters.models.inference import model_probabilities
 from retina_filters.models.network import NetworkModel
-from retina_filters.models.preparation import FieldPreparation, Prepared, scaled_shape
+from retina_filters.models.prepared import Prepared, scaled_shape
 from retina_filters.photograph.extent import extent_of
 from retina_filters.photograph.scale import MIN_CRISPNESS, crispness
 from retina_filters.segmentation.polarity import has_plainly_dark_vessels, negative

@@ -12,9 +12,9 @@ from retina_filters.base.checks import check_bool, check_choice, check_float, ch
 from retina_filters.base.image_rule import Photograph
 from retina_filters.base.masks import without_islands
 from retina_filters.base.threshold import otsu_threshold
+from retina_filters.models.field_preparation import FieldPreparation
 from retina_filters.models.inference import model_probabilities
 from retina_filters.models.network import NetworkModel, check_threshold
-from retina_filters.models.preparation import FieldPreparation
 from retina_filters.models.svm import SvmModel, features
 from retina_filters.photograph.extent import extent_of
 from retina_filters.segmentation.adaptation import best_answer

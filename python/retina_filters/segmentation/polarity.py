@@ -9,7 +9,7 @@ from retina_filters.base.image_rule import Photograph
 from retina_filters.base.masks import dilate, erode
 from retina_filters.base.resample import resample_mask, resample_photograph
 from retina_filters.filters.frangi import frangi
-from retina_filters.models.preparation import scaled_shape
+from retina_filters.models.prepared import scaled_shape
 
 THUMBNAIL_SIDE = 256
 THUMBNAIL_RIM = 6
