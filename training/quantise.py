@@ -10,16 +10,19 @@ from typing import Any, NamedTuple
 import keras
 import numpy as np
 from keras import layers
+from numpy.random import Generator
 
 from retina_filters.base.arrays import Array
 from retina_filters.models.inference import padded_to
 from retina_filters.models.prepared import Prepared
 from retina_filters.models.quantised import MAX_WEIGHT, InputLevels, Layer, Step, encode_quantised
 
-RANGE_QUANTILE = 0.9999
+RANGE_QUANTILE = 0.99997
 RANGE_MARGIN = 1.2  # for photographs with more contrast than those seen here
 MIN_RANGE = 0.02  # of a tensor's largest: a channel that is nearly dead may wake on another camera
 SAMPLED_PIXELS = 20_000  # of each tensor, from each photograph
+SAMPLED_WINDOWS = 3_000  # of what each convolution reads, likewise
+DAMPING = 0.002  # of the mean variance: other cameras' pixels go together in other ways
 
 
 @dataclass
@@ -45,11 +48,13 @@ class Levels(NamedTuple):
 def quantise(network: keras.Model, examples: Iterable[Prepared], stride: int) -> bytes:
     convolutions = _convolutions(network)
     tensors = [network.inputs[0], *(one.result for one in convolutions[:-1])]
-    levels = _calibrate(keras.Model(network.inputs[0], tensors[1:]), examples, stride)
+    tensors_of = keras.Model(network.inputs[0], tensors[1:])
+    levels, covariances = _calibrate(tensors_of, convolutions, examples, stride)
     channels = len(convolutions[-1].bias)
     levels.append(Levels(np.ones(channels), np.zeros(channels), np.zeros(channels)))  # the logits
     quantised = [
-        _layer(one, levels, out) for one, out in zip(convolutions, levels[1:], strict=True)
+        _layer(one, covariance, levels, out)
+        for one, covariance, out in zip(convolutions, covariances, levels[1:], strict=True)
     ]
     return encode_quantised(
         InputLevels((1 / levels[0].step).astype(np.float32), levels[0].zero.astype(np.uint8)),
@@ -113,14 +118,38 @@ def _fold(layer: Any, convolution: Convolution, other_tensor: int) -> None:
             raise TypeError(f"cannot quantise a {type(layer).__name__} layer")
 
 
-def _calibrate(tensors_of: keras.Model, examples: Iterable[Prepared], stride: int) -> list[Levels]:
-    random, drawn = np.random.default_rng(0), []
+def _calibrate(
+    tensors_of: keras.Model,
+    convolutions: Sequence[Convolution],
+    examples: Iterable[Prepared],
+    stride: int,
+) -> tuple[list[Levels], list[Array]]:
+    """Each tensor's levels, and the covariance of the values that each convolution reads."""
+    random, drawn, covariances = np.random.default_rng(0), [], []
     for example in examples:
         batch = padded_to(stride, example.inputs)[None]
         values = [batch, *map(keras.ops.convert_to_numpy, tensors_of(batch))]
         pixels = [one.reshape(-1, one.shape[-1]) for one in values]
         drawn.append([one[random.integers(len(one), size=SAMPLED_PIXELS)] for one in pixels])
-    return [_levels(np.concatenate(parts)) for parts in zip(*drawn, strict=True)]
+        covariances.append(
+            [
+                _covariance(values[one.source][0], one.kernel.shape[1], random)
+                for one in convolutions
+            ]
+        )
+    return (
+        [_levels(np.concatenate(parts)) for parts in zip(*drawn, strict=True)],
+        [np.mean(parts, axis=0) for parts in zip(*covariances, strict=True)],
+    )
+
+
+def _covariance(tensor: Array, side: int, random: Generator) -> Array:
+    """Among the values of a window, in the order of a kernel's weights."""
+    down, across = np.indices((side, side)).reshape(2, 1, -1)
+    height, width, _ = tensor.shape
+    top, left = (random.integers(size, size=(SAMPLED_WINDOWS, 1)) for size in (height, width))
+    windows = tensor[(top + down) % height, (left + across) % width]
+    return np.atleast_2d(np.cov(windows.reshape(SAMPLED_WINDOWS, -1), rowvar=False))
 
 
 def _levels(values: Array) -> Levels:
@@ -132,11 +161,14 @@ def _levels(values: Array) -> Levels:
     return Levels(step, zero, values.mean(axis=0) / step + zero)
 
 
-def _layer(convolution: Convolution, levels: Sequence[Levels], out: Levels) -> Layer:
+def _layer(
+    convolution: Convolution, covariance: Array, levels: Sequence[Levels], out: Levels
+) -> Layer:
     source = levels[convolution.source]
     exact = convolution.kernel * source.step
     unit = np.maximum(abs(exact).max(axis=(1, 2, 3)), 1e-30) / MAX_WEIGHT
-    weights = _rounded(exact / unit[:, None, None, None])
+    steps = np.broadcast_to(source.step, exact.shape[1:]).ravel()
+    weights = _rounded(exact / unit[:, None, None, None], covariance / np.outer(steps, steps))
     rounded = weights * unit[:, None, None, None]
     # The bias takes up the zero point, and what rounding the weights changes on average.
     bias = convolution.bias + ((exact * (source.mean - source.zero)) - rounded * source.mean).sum(
@@ -160,9 +192,14 @@ def _layer(convolution: Convolution, levels: Sequence[Levels], out: Levels) -> L
     )
 
 
-def _rounded(kernel: Array) -> Array:
-    """Neighbouring pixels are alike, so each weight's error is carried to the next one's."""
-    channels, side, _, _ = kernel.shape
-    totals = np.rint(kernel.reshape(channels, side * side, -1).cumsum(axis=1))
-    weights = np.diff(totals, axis=1, prepend=0).clip(-MAX_WEIGHT, MAX_WEIGHT)
-    return np.asarray(weights.reshape(kernel.shape))
+def _rounded(kernel: Array, covariance: Array) -> Array:
+    """The weights that are yet to be rounded make up for each one's error, as far as their inputs
+    go together with its own.
+    """
+    weights = kernel.reshape(len(kernel), -1).copy()
+    damping = DAMPING * covariance.diagonal().mean() + 1
+    inverse = np.linalg.inv(covariance + damping * np.eye(len(covariance)))
+    for index, shares in enumerate(np.linalg.cholesky(inverse).T):
+        error = weights[:, index] - np.rint(weights[:, index]).clip(-MAX_WEIGHT, MAX_WEIGHT)
+        weights -= np.outer(error, shares / shares[index])
+    return np.rint(weights).reshape(kernel.shape)

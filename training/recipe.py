@@ -17,7 +17,7 @@ class Recipe:
     """
 
     architecture: str = "residual"
-    preparation: Preparation = ContrastPreparation(magnification=1.45)  # noqa: RUF009
+    preparation: Preparation = field(default_factory=ContrastPreparation)
     widths: tuple[int, ...] = (16, 32, 48, 64)
     steps: int = 60_000
     batch: int = 6

@@ -18,7 +18,7 @@ from retina_filters.models.inference import logits, model_probabilities, sigmoid
 
 pytest.importorskip("keras", reason="needs the train extra")
 
-from retina_filters.training import fit, losses, networks
+from retina_filters.training import fit, losses, networks, quantise
 from retina_filters.training.architectures import for_training
 from retina_filters.training.export import keras_weights, starting_weights
 from retina_filters.training.patches import AugmentedPatches
@@ -132,6 +132,18 @@ def test_a_batch_holds_turned_copies_and_the_loss_compares_them(own_set):
     agreeing = 8 * target[..., :1] - 4
     assert disagreement(agreeing) == pytest.approx(0, abs=1e-6)
     assert disagreement(np.concatenate([agreeing[:2], -agreeing[2:]])) > 1
+
+
+def test_rounding_weights_keeps_the_sums_of_inputs_that_go_together():
+    random = np.random.default_rng(0)
+    inputs = 30 * random.standard_normal((4000, 4)) @ random.standard_normal((4, 36))
+    kernel = random.uniform(-50, 50, (8, 3, 3, 4))
+    rounded = quantise._rounded(kernel, np.cov(inputs, rowvar=False))
+    assert np.array_equal(rounded, np.rint(rounded))
+    ours, plain = (
+        (inputs @ (one - kernel).reshape(8, -1).T).std() for one in (rounded, np.rint(kernel))
+    )
+    assert ours < 0.5 * plain
 
 
 def test_a_teacher_labels_what_has_no_label(own_set):
