@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from retina_filters.models.bridging import Bridging
-from retina_filters.models.field_preparation import ContrastPreparation
+from retina_filters.models.field_preparation import GreyPreparation
 from retina_filters.models.network import ARTERY_TASK, LANDMARK_TASK, VESSEL_TASK, NetworkModel
 from retina_filters.models.preparation import AnatomyPreparation, Preparation
 
@@ -17,7 +17,7 @@ class Recipe:
     """
 
     architecture: str = "residual"
-    preparation: Preparation = field(default_factory=ContrastPreparation)
+    preparation: Preparation = field(default_factory=GreyPreparation)
     widths: tuple[int, ...] = (16, 32, 48, 64)
     steps: int = 60_000
     batch: int = 6

@@ -35,7 +35,7 @@ def train_command(
     ] = None,
     preparation: Annotated[
         str | None,
-        typer.Option(help="What the network sees: contrast, grey or colour."),
+        typer.Option(help="What the network sees: grey, contrast or colour."),
     ] = None,
     paper: Annotated[
         str | None,

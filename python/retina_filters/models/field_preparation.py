@@ -138,9 +138,12 @@ class EnhancedPreparation(FieldPreparation):
 
     sizes: Sizes = Sizes(1.4, 3.5, 3, 27, 21)  # noqa: RUF009
 
-    def _enhanced(self, rgb: Array, trusted: Mask, grey: GreyWeights, threads: int) -> FloatImage:
+    def _enhance(
+        self, out: FloatImage, rgb: Array, trusted: Mask, grey: GreyWeights, threads: int
+    ) -> None:
         equalised = equalise(Photograph(rgb, False), trusted, grey, threads)
-        return 4 * filter_equalised(equalised, trusted, planned(bank_for(self.sizes)), 0, threads)
+        bank = planned(bank_for(self.sizes))
+        np.multiply(filter_equalised(equalised, trusted, bank, 0, threads), 4, out=out)
 
 
 class ColourPreparation(EnhancedPreparation):
@@ -150,7 +153,7 @@ class ColourPreparation(EnhancedPreparation):
     plane_names = ("enhanced", "red", "green", "blue")
 
     def _fill(self, planes: FloatImage, levels: Array, trusted: Mask, threads: int) -> None:
-        planes[0] = self._enhanced(levels, trusted, GREEN, threads)
+        self._enhance(planes[0], levels, trusted, GREEN, threads)
         _core.log_contrast(planes[1:], levels, trusted, threads)
 
 
@@ -161,7 +164,7 @@ class GreyPreparation(EnhancedPreparation):
     plane_names = ("enhanced", "grey")
 
     def _fill(self, planes: FloatImage, levels: Array, trusted: Mask, threads: int) -> None:
-        planes[0] = self._enhanced(levels, trusted, VESSEL_GREY, threads)
+        self._enhance(planes[0], levels, trusted, VESSEL_GREY, threads)
         _core.log_contrast(planes[1], _as_vessel_grey(levels, threads), trusted, threads)
 
 
