@@ -15,7 +15,7 @@ from retina_filters.models.field_preparation import FieldPreparation
 from retina_filters.models.inference import model_probabilities
 from retina_filters.models.network import NetworkModel
 from retina_filters.models.prepared import enlargement, scaled_shape
-from retina_filters.photograph.extent import extent_of
+from retina_filters.photograph.extent import FieldExtent, extent_of
 from retina_filters.photograph.fov import detect_fov
 from retina_filters.segmentation.adaptation import View, best_answer
 from retina_filters.segmentation.polarity import are_bright, negative
@@ -46,17 +46,19 @@ def load_source(
     if sample.label is None and teacher:
         img = read_image(sample.image)
         photo, inside = as_photograph(img), detect_fov(img).mask
-        view = View(photo, False, None)
+        extent, view = extent_of(inside), View(photo, False, None)
         if adaptive:
             view = best_answer(teacher, _preparation_of(teacher), photo, inside, 1).view
-        box, shape = _placement(preparation, inside, view, preparation.magnification)
+        box = extent.box
+        shape = preparation.working_shape(extent, preparation.magnification, view.field_diameter)
         soft_label = _model_label(teacher, view.photo, inside, box, shape)
     else:
         img, label, inside = sample.read()
-        view = View(as_photograph(img), False, None)
+        extent, view = extent_of(inside), View(as_photograph(img), False, None)
         if adaptive:
-            view = _view_by_label(label, preparation, view.photo, inside)
-        box, shape = _placement(preparation, inside, view, preparation.magnification)
+            view = _view_by_label(label, preparation, view.photo, inside, extent)
+        box = extent.box
+        shape = preparation.working_shape(extent, preparation.magnification, view.field_diameter)
         labels = [label]
         if sample.second_label:
             labels.append(read_same_size(read_mask, sample.second_label, label.shape))
@@ -65,22 +67,14 @@ def load_source(
         rgb=as_bytes(resample_photograph(view.photo, box, shape, 1) / np.float32(65535)),
         label=as_bytes(soft_label),
         mask=as_bytes(resample_plane(inside, box, shape, 1)),
-        magnified=max(shape) / max(_placement(preparation, inside, view, 1)[1]),
+        magnified=max(shape) / max(preparation.working_shape(extent, 1, view.field_diameter)),
         enlarged=enlargement(box, shape),
     )
 
 
-def _placement(
-    preparation: FieldPreparation, inside: Mask, view: View, magnification: float
-) -> tuple[Box, Shape]:
-    extent = extent_of(inside)
-    return extent.box, preparation.working_shape(extent, magnification, view.field_diameter)
-
-
 def _view_by_label(
-    label: Mask, preparation: FieldPreparation, photo: Photograph, inside: Mask
+    label: Mask, preparation: FieldPreparation, photo: Photograph, inside: Mask, extent: FieldExtent
 ) -> View:
-    extent = extent_of(inside)
     box = extent.box
     diameter = preparation.field_diameter(
         extent, lambda scale: resample_plane(label, box, scaled_shape(box, scale), 1)

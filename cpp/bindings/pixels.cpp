@@ -15,18 +15,17 @@ struct Size {
   int height, width;
 };
 
-template <class T>
-Array<T> resample_mask_as(const Array<bool>& mask, const Corners& corners,
-                          std::pair<int, int> shape, int threads) {
-  const Mask in = view(mask);
+template <class From, class To>
+Array<To> resampled(const Array<From>& plane, const Corners& corners, std::pair<int, int> shape,
+                    int threads) {
+  const auto in = view(plane);
   const Box from = box_within(corners, in);
-  return produce<T>(Size(shape), [&](auto out) { resample(in, from, threads, out); });
+  return produce<To>(Size(shape), [&](auto out) { resample(in, from, threads, out); });
 }
 
 }  // namespace
 
 void bind_pixels(py::module_& module) {
-  using py::arg;
   module.def("resample_photograph", [](const py::object& source, const Corners& corners,
                                        std::pair<int, int> shape, int threads) {
     const Photograph photo = photograph(source);
@@ -44,18 +43,9 @@ void bind_pixels(py::module_& module) {
     return produce<std::uint16_t>(
         Size(shape), [&](auto out) { resample_grey(photo, weights, from, threads, out); });
   });
-  module.def("resample_mask", resample_mask_as<bool>);
-  module.def("mask_coverage", resample_mask_as<float>);
-  module.def(
-      "resample_plane",
-      [](const Array<float>& plane, const Corners& source, Array<float> target,
-         const Corners& destination, int threads) {
-        const auto in = view(plane);
-        const auto out = writable(target);
-        const Box from = box_within(source, in), to = box_within(destination, out);
-        without_gil([&] { resample(in, from, threads, out, to); });
-      },
-      arg("plane"), arg("source"), arg("target").noconvert(), arg("destination"), arg("threads"));
+  module.def("resample_mask", resampled<bool, bool>);
+  module.def("mask_coverage", resampled<bool, float>);
+  module.def("resample_plane", resampled<float, float>);
   module.def("to_grey", [](const py::object& source, GreyWeights weights, int threads) {
     const Photograph photo = photograph(source);
     return produce<std::uint8_t>(photo, [&](auto out) { to_grey(photo, weights, threads, out); });

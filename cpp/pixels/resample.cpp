@@ -157,6 +157,10 @@ struct RgbBlend {
   std::vector<std::uint16_t> levels = {};
 };
 
+TakeRow copying_into(View<float> out) {
+  return [=](int y, const float* row) { std::copy_n(row, out.width, out.row(y)); };
+}
+
 TakeRow rounding_into(View<std::uint16_t> out) {
   return
       [=](int y, const float* row) { simd_target().round_to_levels(row, out.width, out.row(y)); };
@@ -169,10 +173,8 @@ void resample(View<const float> in, Box from, int height, int width, int threads
   resample_plane(in, from, height, width, threads, take);
 }
 
-void resample(View<const float> in, Box from, int threads, View<float> out, Box to) {
-  resample_plane(in, from, to.height(), to.width(), threads, [&](int y, const float* row) {
-    std::copy_n(row, to.width(), &out(to.top + y, to.left));
-  });
+void resample(View<const float> in, Box from, int threads, View<float> out) {
+  resample_plane(in, from, out.height, out.width, threads, copying_into(out));
 }
 
 void resample(Mask in, Box from, int threads, View<std::uint8_t> out) {
@@ -182,8 +184,7 @@ void resample(Mask in, Box from, int threads, View<std::uint8_t> out) {
 }
 
 void resample(Mask in, Box from, int threads, View<float> out) {
-  resample_plane(in, from, out.height, out.width, threads,
-                 [&](int y, const float* shares) { std::copy_n(shares, out.width, out.row(y)); });
+  resample_plane(in, from, out.height, out.width, threads, copying_into(out));
 }
 
 void resample(const Photograph& in, Box from, int threads, View<std::uint16_t> out) {

@@ -18,7 +18,7 @@ using TakeRow = std::function<void(int, const float*)>;
 void resample(View<const float> in, Box from, int height, int width, int threads,
               const TakeRow& take);
 
-void resample(View<const float> in, Box from, int threads, View<float> out, Box to);
+void resample(View<const float> in, Box from, int threads, View<float> out);
 
 // Keeps the pixels that are more than half inside.
 void resample(Mask in, Box from, int threads, View<std::uint8_t> out);

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retina_filters import _core
-from retina_filters.base.arrays import Box, FloatImage, Mask, Shape, whole
+from retina_filters.base.arrays import Box, FloatImage, Mask, Shape
 from retina_filters.base.grey import GreyWeights
 from retina_filters.base.image_rule import Photograph
 
@@ -13,9 +13,7 @@ def resample_plane(plane: Mask | FloatImage, box: Box, shape: Shape, threads: in
     """A mask gives the share of each new pixel that it covers."""
     if plane.dtype == np.bool_:
         return _core.mask_coverage(plane.astype(bool, copy=False), box, shape, threads)
-    result = np.empty(shape, np.float32)
-    _core.resample_plane(plane.astype(np.float32, copy=False), box, result, whole(result), threads)
-    return result
+    return _core.resample_plane(plane.astype(np.float32, copy=False), box, shape, threads)
 
 
 def resample_photograph(

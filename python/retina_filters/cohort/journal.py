@@ -52,7 +52,7 @@ def read_journal(folder: Path, record: Record) -> Journal:
 
 
 def _parsed_lines(file: BinaryIO) -> Iterator[tuple[bytes, Any]]:
-    """Lines that are parsed together share their keys, which spares a third of the memory."""
+    """Lines that are parsed together share their keys, which spares a fifth of the memory."""
     while texts := file.readlines(BYTES_AT_ONCE):
         texts = [text for text in texts if not text.isspace()]
         try:
