@@ -20,7 +20,8 @@ double coverage(Mask mask, Point at) {
 double clearance(Mask mask, Pixel pixel) {
   const int to_frame =
       1 + std::min({pixel.y, pixel.x, mask.height - 1 - pixel.y, mask.width - 1 - pixel.x});
-  std::int64_t min_square = std::int64_t{to_frame} * to_frame;
+  const std::int64_t limit = std::min(to_frame, kMaxClearance);
+  std::int64_t min_square = limit * limit;
   for (std::int64_t ring = 1; ring * ring < min_square; ++ring) {
     for (std::int64_t along = -ring; along <= ring; ++along) {
       if (!mask(pixel.y - ring, pixel.x + along) || !mask(pixel.y + ring, pixel.x + along) ||

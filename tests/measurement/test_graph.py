@@ -39,6 +39,13 @@ def test_the_core_equals_the_reference(mask, diameter):
     np.testing.assert_allclose(points.tolist(), expected, atol=1e-6)
 
 
+def test_a_patch_wider_than_any_vessel_is_traced_with_a_bounded_radius():
+    mask = np.pad(np.ones((301, 700), bool), 20)
+    points, _, _ = _core.trace_vessels(mask, (0, 0, *mask.shape), 1009, 1)
+    lines, _, _ = trace_vessels(mask, 1009)
+    np.testing.assert_allclose(points.tolist(), [(*row, 0) for row in lines[0]], atol=1e-6)
+
+
 @given(angles, st.integers(3, 20), st.booleans())
 def test_a_straight_vessel(angle, width, round_tips):
     graph = graph_of(bar(angle, width, round_tips=round_tips))

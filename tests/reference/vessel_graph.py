@@ -119,7 +119,7 @@ def pair_up(meeting):
 def trace(mask, diameter):
     """The filled mask, its radii, the junctions, and each vessel as the arms by which it enters."""
     mask = fill_pinholes(mask, diameter)
-    radii = ndimage.distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1]
+    radii = np.minimum(ndimage.distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1], 128)
     skeleton = pruned(set(map(tuple, np.argwhere(thin(mask)).tolist())), radii)
     arms = [
         arm_of(branch, way, len(neighbours(skeleton, way[0])) > 2, radii, diameter)
