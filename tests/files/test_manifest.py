@@ -1,3 +1,6 @@
+import re
+import zipfile
+
 import openpyxl
 import pytest
 
@@ -45,6 +48,51 @@ def test_a_workbook(tmp_path):
     book.save(tmp_path / "list.xlsx")
     with pytest.raises(ValueError, match="Eyes, Eyes Copy"):
         read_manifest(tmp_path / "list.xlsx", "file")
+
+
+def workbook(path, rows, merged=()):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cells in merged:
+        book.active.merge_cells(cells)
+    book.save(path)
+    return path
+
+
+def with_stored_values(path, cell):
+    """Replaces each formula's empty value, as a program that computes them would."""
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name, re.sub(rb"><f>[^<]*</f>(<v ?/>|<v></v>)", cell, data))
+    return path
+
+
+def test_a_merged_cell_counts_for_each_of_its_rows(tmp_path):
+    rows = [["Study 4"], ["file", "patient"], ["a.jpg", "A"], ["b.jpg"], [], ["c.jpg"], ["d.jpg"]]
+    path = workbook(tmp_path / "list.xlsx", rows, ["A1:B1", "B3:B6"])
+    assert [patient for _, patient in files_and_patients(path)] == ["A", "A", "A", ""]
+
+
+@pytest.mark.parametrize(
+    ("stored", "patient"),
+    [(b"><f>1</f><v>7</v>", "7"), (b' t="str"><f>1</f><v></v>', "")],
+    ids=["a number", "empty text"],
+)
+def test_a_formula_gives_its_stored_value(tmp_path, stored, patient):
+    path = workbook(tmp_path / "list.xlsx", [["file", "patient"], ["a.jpg", "=3+4"]])
+    assert files_and_patients(with_stored_values(path, stored)) == [("a.jpg", patient)]
+
+
+@pytest.mark.parametrize(
+    "stored", [b"><f>1</f><v/>", b"><f>1</f><v>0</v>"], ids=["openpyxl", "XlsxWriter"]
+)
+def test_a_formula_that_was_never_computed_is_named(tmp_path, stored):
+    path = workbook(tmp_path / "list.xlsx", [["file", "patient"], ["a.jpg", "=3+4"]])
+    with pytest.raises(ValueError, match="B2 has a formula with no stored value"):
+        read_manifest(with_stored_values(path, stored), "file")
 
 
 @pytest.mark.parametrize(

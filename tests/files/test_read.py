@@ -26,8 +26,9 @@ from helpers.encoders import (
     tiff_pages,
 )
 from retina_filters.base.image_rule import as_photograph
+from retina_filters.files.finding import other_kind
 from retina_filters.files.formats.samples import HEADER_BYTES
-from retina_filters.files.read import read_picture
+from retina_filters.files.read import file_content, read_picture
 
 
 @pytest.mark.parametrize("form", LOSSLESS)
@@ -165,7 +166,7 @@ def test_a_pil_image_gives_what_its_file_gives(read, rgb):
     [
         ({}, None, None),
         ({"PixelSpacing": [0.0065, 0.0065], "ImageLaterality": "L"}, 6.5, "left"),
-        ({"PixelSpacing": [0.005, 0.007], "Laterality": "R"}, None, "right"),
+        ({"PixelSpacing": [0.0026, 0.0117], "Laterality": "R"}, None, "right"),
         ({"PixelSpacing": [1, 1], "ImageLaterality": "B"}, None, None),
         ({"PixelSpacing": [0, 0], "ImageLaterality": "L", "Laterality": "R"}, None, None),
         ({"PixelSpacing": None, "ImageLaterality": "R", "Laterality": ""}, None, "right"),
@@ -176,6 +177,58 @@ def test_pixel_size_and_side(read, rgb, tags, size, side):
     picture = read(dicom(rgb, **tags), read_picture)
     assert (picture.pixel_size_um, picture.side) == (size, side)
     assert np.array_equal(picture.pixels, rgb)
+
+
+@pytest.mark.parametrize(
+    ("tags", "shape", "size"),
+    [
+        ({"PixelSpacing": [0.0175, 0.014]}, (100, 100), 14),
+        ({"PixelSpacing": [0.01, 0.02]}, (80, 200), 10),
+        ({"PixelAspectRatio": [5, 4]}, (100, 100), None),
+    ],
+)
+@pytest.mark.parametrize("channels", [np.s_[:], 1])
+def test_pixels_are_made_square(read, rgb, tags, shape, size, channels):
+    pixels = rgb[..., channels].copy()
+    space = "RGB" if pixels.ndim == 3 else "MONOCHROME2"
+    picture = read(dicom(pixels, space, **tags), read_picture)
+    assert (picture.pixel_size_um, picture.stored_shape) == (size, (80, 100))
+    expected = np.asarray(Image.fromarray(pixels).resize(shape[::-1], Image.BICUBIC))
+    assert picture.pixels.dtype == np.uint8
+    np.testing.assert_allclose(picture.pixels, expected, atol=3)
+
+
+@pytest.mark.parametrize("channels", [np.s_[:], 1])
+def test_a_photograph_from_oct_converter(tmp_path, rgb, channels):
+    pixels = rgb[..., channels].copy()
+    space = "RGB" if pixels.ndim == 3 else "MONOCHROME2"
+    tags = {
+        "SOPClassUID": uid.OphthalmicTomographyImageStorage,
+        "SamplesPerPixel": 1,
+        "PixelSpacing": [0.01, 0.01],
+    }
+    for modality in ("OP", "OPT"):
+        data = dicom(pixels.astype(np.uint16), space, 16, Modality=modality, **tags)
+        (tmp_path / modality).write_bytes(data)
+    assert other_kind(str(tmp_path / "OP")) == ""
+    assert "Tomography" in other_kind(str(tmp_path / "OPT"))
+    picture = read_picture(tmp_path / "OP")
+    assert (picture.pixels.dtype, picture.pixel_size_um) == (np.uint8, None)
+    assert np.array_equal(picture.pixels, pixels)
+
+
+@pytest.mark.parametrize("reader", [rf.read_image, file_content])
+def test_a_huge_file_is_refused_from_its_header(tmp_path, reader):
+    with (tmp_path / "mosaic.ppm").open("wb") as file:
+        file.write(b"P5\n13000 13000\n255\n")
+        file.truncate(19 + 13000**2)
+    tracemalloc.start()
+    try:
+        with pytest.raises(ValueError, match="150 megapixels"):
+            reader(tmp_path / "mosaic.ppm")
+        assert tracemalloc.get_traced_memory()[1] < 50e6
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.filterwarnings("ignore")

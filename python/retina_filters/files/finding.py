@@ -17,6 +17,7 @@ PICTURE_SIGNATURE = re.compile(
 )
 # These begin like a TIFF, but hold a sensor's raw values behind a small preview.
 CAMERA_RAW_SUFFIXES = (".arw", ".cr2", ".dng", ".nef", ".nrw", ".pef", ".sr2", ".srw")
+OPHTHALMIC_PHOTOGRAPHY = "OP"
 NOT_PHOTOGRAPHS = re.compile("Tomography|Volume|Thickness Map|Topography|Video|Waveform")
 
 
@@ -84,16 +85,16 @@ def _other_dicom_kind(file: BinaryIO | gzip.GzipFile) -> str:
     import pydicom
 
     try:
-        tags = pydicom.dcmread(
-            file, stop_before_pixels=True, specific_tags=["NumberOfFrames", "SOPClassUID"]
-        )
+        wanted = ["NumberOfFrames", "SOPClassUID", "Modality"]
+        tags = pydicom.dcmread(file, stop_before_pixels=True, specific_tags=wanted)
         frames = int(tags.get("NumberOfFrames") or 1)
         kind = tags.get("SOPClassUID") or tags.file_meta.MediaStorageSOPClassUID
     except Exception:  # damaged, which reading it will report
         return ""
     if frames > 1:
         return "DICOM volume"
-    is_known = kind.type == "SOP Class"
-    if is_known and ("Image Storage" not in kind.name or NOT_PHOTOGRAPHS.search(kind.name)):
+    # OCT-Converter files a photograph under the class of the scan that it came with.
+    is_scan = NOT_PHOTOGRAPHS.search(kind.name) and tags.get("Modality") != OPHTHALMIC_PHOTOGRAPHY
+    if kind.type == "SOP Class" and ("Image Storage" not in kind.name or is_scan):
         return f"DICOM {kind.name.removesuffix(' Storage')}"
     return ""

@@ -9,7 +9,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
+
+from retina_filters.files.workbook import read_sheets
 
 MANIFEST_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
 FILE_HEADINGS = ("file", "image", "filename", "path", "filepath", "imagepath", "imagefile")
@@ -159,40 +161,20 @@ def _split(path: Path, lines: list[str], above: int, delimiter: str) -> Lines:
 
 def _workbook_lines(path: Path, required: Sequence[str]) -> Lines:
     """From the header on, of the one sheet that has a header."""
-    tables = {}
-    for title, lines in _sheets(path).items():
-        for above, (_, cells) in enumerate(lines[:MAX_HEADER_LINE]):
-            if _is_header(cells, required):
-                tables[title] = lines[above:]
-                break
+    tables = []
+    for sheet in read_sheets(path):
+        top = enumerate(sheet.rows[:MAX_HEADER_LINE], start=1)
+        if header := next((line for line, cells in top if _is_header(cells, required)), None):
+            tables.append((sheet, header))
     if not tables:
         raise _no_header(path, required)
     if len(tables) > 1:
-        raise ValueError(f"{path} lists files on the sheets {', '.join(tables)}; keep one of them")
-    return next(iter(tables.values()))
-
-
-def _sheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
-    import openpyxl
-
-    sheets = {}
-    with path.open("rb") as file:
-        try:
-            for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True):
-                sheet.reset_dimensions()  # some writers state them wrongly
-                rows = enumerate(sheet.iter_rows(), start=1)
-                sheets[sheet.title] = [(line, list(map(_text_of, cells))) for line, cells in rows]
-        except Exception as error:  # ZIP and XML each have exceptions of their own
-            raise ValueError(f"{path} is not an Excel workbook, or is damaged ({error})") from error
-    return sheets
-
-
-def _text_of(cell: Any) -> str:
-    """A workbook's cell as its user sees it."""
-    if cell.value is None:
-        return ""
-    if cell.is_date:
-        return str(cell.value).removesuffix(" 00:00:00")
-    if isinstance(cell.value, int) and not cell.number_format.strip("0"):  # as in patient 007
-        return str(cell.value).zfill(len(cell.number_format))
-    return str(cell.value)
+        titles = ", ".join(sheet.title for sheet, _ in tables)
+        raise ValueError(f"{path} lists files on the sheets {titles}; keep one of them")
+    ((sheet, header),) = tables
+    if cell := next((name for line, name in sheet.uncomputed if line >= header), None):
+        raise ValueError(
+            f"{path}: cell {cell} has a formula with no stored value; "
+            "open the workbook in a spreadsheet program, and save it again"
+        )
+    return enumerate(sheet.table_from(header), start=header)

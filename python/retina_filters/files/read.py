@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import io
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, Protocol, cast
@@ -12,12 +13,13 @@ from typing import BinaryIO, Protocol, cast
 import numpy as np
 
 from retina_filters.base.arrays import Array
-from retina_filters.base.image_rule import MAX_PIXELS
+from retina_filters.base.image_rule import MAX_PIXELS, check_size
 from retina_filters.base.marks import split_alpha
 from retina_filters.files.formats.picture import Picture
 from retina_filters.files.formats.samples import HEADER_BYTES, max_file_bytes
 
 MAX_FILE_BYTES = 16 * MAX_PIXELS
+SMALL_FILE_BYTES = 4 * HEADER_BYTES  # reading such a file whole costs little more than its header
 TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 JPEG_2000_SIGNATURES = (b"\0\0\0\x0cjP  ", b"\xff\x4f\xff\x51")
 GZIP_SIGNATURE = b"\x1f\x8b"
@@ -78,9 +80,20 @@ def file_content(path: str | os.PathLike[str]) -> bytes:
 def _opened(path: str | os.PathLike[str]) -> BinaryIO:
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"path must be a string or a path; got {type(path).__name__}")
-    if Path(path).stat().st_size > MAX_FILE_BYTES:
+    file_bytes = Path(path).stat().st_size
+    if file_bytes > MAX_FILE_BYTES:
         raise ValueError(f"cannot read {path}: it is larger than {MAX_FILE_BYTES / 1e9} GB")
+    if file_bytes > SMALL_FILE_BYTES:
+        _check_header(path)
     return Path(path).open("rb")
+
+
+def _check_header(path: str | os.PathLike[str]) -> None:
+    """Refuse a picture of too many pixels before its whole file is in memory."""
+    shape = (0, 0)
+    with Path(path).open("rb") as file, suppress(Exception):  # decoding it names any other fault
+        shape = _decoder_of(file).size(file)
+    check_size(f"cannot read {path}: the picture", *shape)
 
 
 def decode_file(path: str | os.PathLike[str], content: bytes | None = None) -> Picture:

@@ -15,8 +15,9 @@ from pydicom.filereader import read_dataset, read_partial, read_preamble
 from pydicom.pixels.processing import apply_color_lut
 from pydicom.pixels.utils import get_expected_length, pixel_array
 
-from retina_filters.base.arrays import Array
-from retina_filters.base.image_rule import check_size
+from retina_filters.base.arrays import Array, shape_of, whole
+from retina_filters.base.image_rule import Photograph, check_size
+from retina_filters.base.resample import resample_photograph
 from retina_filters.files.formats import jpeg
 from retina_filters.files.formats.jpeg2000 import codestream_of
 from retina_filters.files.formats.picture import Picture, Side
@@ -37,7 +38,10 @@ TRUNCATED = "the DICOM data is truncated"
 MISFIT = "its frame is not of the size that its tags say"
 # Converters fill PixelSpacing with 1 mm, or with a screen's or a printer's dots.
 MIN_PIXEL_UM, MAX_PIXEL_UM, MAX_FRAME_UM = 0.5, 80, 40_000
+OCT_CONVERTER_PIXEL_UM = 10  # what it states for every Heidelberg photograph, unless it is told
 SQUARE_TOLERANCE = 0.01
+MAX_ASPECT = 2.1  # a more oblong pixel is an OCT scan's, which a converter copied
+ASPECT_TAGS = ("PixelSpacing", "PixelAspectRatio", "ImagerPixelSpacing")
 LATERALITY_TAGS = ("ImageLaterality", "Laterality")
 SIDES: dict[str, Side] = {"L": "left", "R": "right"}
 
@@ -49,22 +53,28 @@ def size(stream: BinaryIO) -> tuple[int, int]:
 
 def decode(stream: BinaryIO) -> Picture:
     dataset = _checked_dataset(stream, last_tag=PIXEL_DATA)
+    check_size("the picture", dataset.Rows, dataset.Columns)
     space = dataset.PhotometricInterpretation
     pixels, bits, may_be_ybr = _samples(dataset)
     if space == "PALETTE COLOR":
         pixels = np.asarray(apply_color_lut(pixels, dataset))
+    elif bits == 16 and pixels.max() <= 255:  # converters widen 8 bits, and do not say so
+        pixels = pixels.astype(np.uint8)
     else:
         pixels = to_full_range(pixels, 2 ** min(bits, dataset.BitsStored) - 1)
     if space in YBR and may_be_ybr:
         pixels = from_ycbcr(pixels)
     if space == "MONOCHROME1":
         pixels = ~pixels
-    return Picture(pixels, _pixel_size_um(dataset), _side(dataset))
+    square = _with_square_pixels(pixels, _pixel_aspect(dataset))
+    stored_shape = None if square is pixels else shape_of(pixels)
+    return Picture(square, _pixel_size_um(dataset), _side(dataset), stored_shape)
 
 
 def _checked_dataset(stream: BinaryIO, last_tag: int) -> Dataset:
     try:
         dataset = _dataset(stream, last_tag)
+        _count_unstated_channels(dataset)
         has_picture = ("PixelData" if last_tag == PIXEL_DATA else "Rows") in dataset
         fault = _fault_of(dataset) if has_picture else "it holds no picture, or is truncated"
     except MemoryError:
@@ -73,8 +83,13 @@ def _checked_dataset(stream: BinaryIO, last_tag: int) -> Dataset:
         fault = "its DICOM tags are truncated or damaged"
     if fault:
         raise ValueError(fault)
-    check_size("the picture", dataset.Rows, dataset.Columns)
     return dataset
+
+
+def _count_unstated_channels(dataset: Dataset) -> None:
+    """Give RGB its three samples, where OCT-Converter states one. Their length is checked later."""
+    if (dataset.get("PhotometricInterpretation"), dataset.get("SamplesPerPixel")) == ("RGB", 1):
+        dataset.SamplesPerPixel, dataset.PlanarConfiguration = 3, 0
 
 
 def _fault_of(dataset: Dataset) -> str:
@@ -167,18 +182,55 @@ def _run_length(data: bytes, shape: tuple[int, int, int], depth: int) -> Array:
     return pixels if channels > 1 else pixels[..., 0]
 
 
+def _down_and_across(dataset: Dataset, tag: str) -> tuple[float, float] | None:
+    """Return a tag's two positive numbers, or None if it holds anything else."""
+    try:
+        down, across = map(float, dataset.get(tag))
+    except (TypeError, ValueError):
+        return None
+    return (down, across) if 0 < down < math.inf and 0 < across < math.inf else None
+
+
+def _pixel_aspect(dataset: Dataset) -> float:
+    """Return a pixel's height over its width, or 1 if no tag gives a credible ratio."""
+    stated = (_down_and_across(dataset, tag) for tag in ASPECT_TAGS)
+    down, across = next(filter(None, stated), (1, 1))
+    is_square = math.isclose(down, across, rel_tol=SQUARE_TOLERANCE)
+    return down / across if not is_square and 1 / MAX_ASPECT <= down / across <= MAX_ASPECT else 1
+
+
+def _with_square_pixels(pixels: Array, aspect: float) -> Array:
+    """Stretch the picture along its pixels' longer side, which loses no detail."""
+    if aspect == 1:
+        return pixels
+    height, width = shape_of(pixels)
+    shape = (round(height * aspect), width) if aspect > 1 else (height, round(width / aspect))
+    check_size("the picture, with its pixels made square,", *shape)
+    levels = resample_photograph(Photograph(pixels, False), whole(pixels), shape, 1)
+    levels = levels if pixels.ndim == 3 else levels[..., 1]
+    if pixels.dtype == np.uint8:
+        return np.rint(levels / np.float32(257)).astype(np.uint8)
+    return levels
+
+
 def _pixel_size_um(dataset: Dataset) -> float | None:
     """Only PixelSpacing is measured on the retina; other spacings are the sensor's or a film's."""
-    try:
-        down, across = (1000 * float(millimetres) for millimetres in dataset.PixelSpacing)
-    except (AttributeError, TypeError, ValueError):
+    if not (millimetres := _down_and_across(dataset, "PixelSpacing")):
         return None
+    finer, coarser = (1000 * side for side in sorted(millimetres))
+    if math.isclose(finer, coarser, rel_tol=SQUARE_TOLERANCE):
+        size_um = round((finer + coarser) / 2, 6)
+    elif _pixel_aspect(dataset) != 1:
+        size_um = round(finer, 6)
+    else:
+        return None
+    is_converted = dataset.get("SOPClassUID") == uid.OphthalmicTomographyImageStorage
+    is_placeholder = is_converted and size_um == OCT_CONVERTER_PIXEL_UM
     is_plausible = (
-        MIN_PIXEL_UM <= across <= MAX_PIXEL_UM
-        and across * min(dataset.Rows, dataset.Columns) <= MAX_FRAME_UM
+        MIN_PIXEL_UM <= size_um <= MAX_PIXEL_UM
+        and size_um * min(dataset.Rows, dataset.Columns) <= MAX_FRAME_UM
     )
-    is_square = math.isclose(down, across, rel_tol=SQUARE_TOLERANCE)
-    return round((down + across) / 2, 6) if is_plausible and is_square else None
+    return size_um if is_plausible and not is_placeholder else None
 
 
 def _side(dataset: Dataset) -> Side | None:
