@@ -13,7 +13,8 @@ from retina_filters import datasets
 
 PYTHON_STAGES = [
     *("_core", "base", "files", "photograph", "filters", "models", "segmentation"),
-    *("anatomy", "measurement", "datasets", "scoring", "cohort", "training", "cli", "__main__"),
+    *("vessels", "anatomy", "measurement", "eye", "datasets", "scoring", "cohort", "report"),
+    *("training", "cli", "__main__"),
 ]
 CPP_STAGES = [
     *("base", "simd", "pixels", "masks", "bank", "filters", "network", "fov", "vessels", "scoring"),

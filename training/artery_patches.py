@@ -6,19 +6,17 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from retina_filters.anatomy.arteries import classify
 from retina_filters.base.arrays import Array
 from retina_filters.base.image_rule import as_photograph
 from retina_filters.base.resample import resample_photograph, resample_plane
 from retina_filters.datasets.anatomy import read_classes
 from retina_filters.datasets.sample import Sample
 from retina_filters.files.read import read_image
-from retina_filters.measurement.traits import measure
 from retina_filters.models.preparation import AnatomyPreparation
 from retina_filters.models.prepared import scaled_shape
 from retina_filters.photograph.extent import extent_of
 from retina_filters.photograph.fov import detect_fov
-from retina_filters.segmentation.segment import segment
+from retina_filters.scoring.anatomy import classes_by
 from retina_filters.training.anatomy_augment import another_camera, as_levels, placement, warp
 from retina_filters.training.augment import patch_centres
 from retina_filters.training.patches import PooledPatches
@@ -44,12 +42,8 @@ class ArteryPatches(PooledPatches):
         """RGB; and artery, vein, vessel and field as four planes."""
         if sample.label is None and self._teacher:
             img = read_image(sample.image)
-            found = segment(img, threads=1)
-            graph = measure(found.mask, fov=found.fov, threads=1).graph
-            answer = classify(self._teacher, as_photograph(img), found, graph, 1)
-            if isinstance(answer, str):
-                raise ValueError(f"{sample.name} cannot be labelled: {answer}")
-            classes, vessels, inside = answer, found.mask, found.fov.mask
+            classes, found = classes_by(self._teacher, img, sample.name, 1)
+            vessels, inside = found.mask, found.fov.mask
         else:
             img, classes, vessels = read_classes(sample)
             inside = detect_fov(img, threads=1).mask

@@ -17,6 +17,7 @@ from retina_filters.models.inference import logits, model_logits, sigmoid
 from retina_filters.models.network import ARTERY_TASK, TASK_OUTPUTS, NetworkModel
 from retina_filters.models.preparation import AnatomyPreparation, Preparation
 from retina_filters.models.prepared import Prepared
+from retina_filters.photograph.field import field_of
 from retina_filters.photograph.fov import detect_fov
 from retina_filters.segmentation.segment import segment
 from retina_filters.training.architectures import ARCHITECTURES, for_inference
@@ -86,7 +87,8 @@ def _example(model: NetworkModel, sample: Sample, *, is_coarse: bool) -> Prepare
     photo = as_photograph(img[::step, ::step])
     inside = detect_fov(photo.pixels).mask
     if isinstance(model.preparation, AnatomyPreparation) and model.preparation.vessel_input:
-        return model.preparation.prepare(photo, inside, 1, segment(photo.pixels).mask)
+        vessels = segment(photo.pixels).mask
+        return model.preparation.prepare_field(photo, field_of(inside), 1, vessels)
     return model.preparation.prepare(photo, inside, 1)
 
 

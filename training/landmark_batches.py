@@ -17,6 +17,7 @@ from retina_filters.files.read import read_image
 from retina_filters.models.preparation import AnatomyPreparation
 from retina_filters.models.prepared import scaled_shape
 from retina_filters.photograph.extent import extent_of
+from retina_filters.photograph.field import field_of
 from retina_filters.photograph.fov import detect_fov
 from retina_filters.training.anatomy_augment import another_camera, as_levels, placement, warp
 from retina_filters.training.patches import Batch
@@ -81,7 +82,7 @@ class LandmarkBatches:
             rows, columns = pixel_grid(inside)
             disc = np.hypot(rows - center[0], columns - center[1]) < label.disc_diameter_px / 2
         if teacher and (disc is None or fovea is None):
-            guess = find_landmarks(teacher, photo, inside, 1)
+            guess = find_landmarks(teacher, photo, field_of(inside), 1)
             center, fovea = center or guess.disc_center, fovea or guess.fovea
             if disc is None and center and guess.disc is not None and guess.disc_center:
                 offset = np.rint(np.subtract(center, guess.disc_center)).astype(int)

@@ -16,9 +16,10 @@ from retina_filters.models.inference import model_probabilities
 from retina_filters.models.network import NetworkModel
 from retina_filters.models.prepared import enlargement, scaled_shape
 from retina_filters.photograph.extent import FieldExtent, extent_of
+from retina_filters.photograph.field import field_of
 from retina_filters.photograph.fov import detect_fov
 from retina_filters.segmentation.adaptation import View, best_answer
-from retina_filters.segmentation.polarity import are_bright, negative
+from retina_filters.segmentation.polarity import negative
 from retina_filters.training.augment import Source
 
 # The teacher's views: a zoom, and the steps along rows and columns, which mirror.
@@ -46,7 +47,7 @@ def load_source(
     if sample.label is None and teacher:
         img = read_image(sample.image)
         photo, inside = as_photograph(img), detect_fov(img).mask
-        extent, view = extent_of(inside), View(photo, False, None)
+        extent, view = extent_of(inside), View(photo, None)
         if adaptive:
             view = best_answer(teacher, _preparation_of(teacher), photo, inside, 1).view
         box = extent.box
@@ -54,7 +55,7 @@ def load_source(
         soft_label = _model_label(teacher, view.photo, inside, box, shape)
     else:
         img, label, inside = sample.read()
-        extent, view = extent_of(inside), View(as_photograph(img), False, None)
+        extent, view = extent_of(inside), View(as_photograph(img), None)
         if adaptive:
             view = _view_by_label(label, preparation, view.photo, inside, extent)
         box = extent.box
@@ -79,8 +80,8 @@ def _view_by_label(
     diameter = preparation.field_diameter(
         extent, lambda scale: resample_plane(label, box, scaled_shape(box, scale), 1)
     )
-    is_bright = are_bright(label, photo)
-    return View(negative(photo, inside, 1) if is_bright else photo, is_bright, diameter)
+    is_bright = field_of(inside, photo, label).bright_vessels
+    return View(negative(photo, inside, 1) if is_bright else photo, diameter)
 
 
 def _preparation_of(teacher: NetworkModel) -> FieldPreparation:

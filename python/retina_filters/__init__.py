@@ -8,6 +8,8 @@ from retina_filters.base.build import BuildInfo, build_info
 from retina_filters.base.masks import skeletonize
 from retina_filters.cohort.api import run_cohort
 from retina_filters.cohort.result import CohortResult, Stopped
+from retina_filters.eye.examine import examine
+from retina_filters.eye.result import Eye
 from retina_filters.files.masks import read_mask, write_mask
 from retina_filters.files.read import read_image
 from retina_filters.filters.bank import FilterBank, oriented_response
@@ -18,8 +20,6 @@ from retina_filters.filters.frangi import frangi
 from retina_filters.filters.line_detector import continual_line_response
 from retina_filters.filters.matched import gabor_bank, gaussian_bank, line_bank
 from retina_filters.filters.top_hat import top_hat
-from retina_filters.measurement.examine import Eye, examine
-from retina_filters.measurement.graph import VesselGraph
 from retina_filters.measurement.traits import Measurements, measure
 from retina_filters.models.loading import load_model
 from retina_filters.photograph.drawing import overlay
@@ -32,6 +32,7 @@ from retina_filters.scoring.ranking import Curves
 from retina_filters.scoring.robustness import Robustness, robustness
 from retina_filters.segmentation.methods import FuzzyCMeans, KMeans, KMeansSvm, Svm, UNet
 from retina_filters.segmentation.segment import Segmentation, segment
+from retina_filters.vessels.graph import VesselGraph
 
 __all__ = [
     "BuildInfo",

@@ -1,4 +1,4 @@
-"""The disc and the classes as stages: saved as pictures that can be corrected, or given."""
+"""The disc and the classes as layers: saved as pictures that can be corrected, or given."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,11 +7,9 @@ import numpy as np
 import pytest
 
 import retina_filters as rf
-from helpers.cohorts import erase_rows, table
+from helpers.cohorts import BLUE, RED, erase_rows, table
 from retina_filters.files.write import encode_image, write_image
 from retina_filters.models.loading import model_path
-
-RED, BLUE = (255, 0, 0), (0, 0, 255)
 
 
 @pytest.fixture
@@ -58,7 +56,7 @@ def test_corrected_pictures_are_kept_and_measured(run, ran):
     swap_classes("out/a.png.av.png", "out/a.png.av.png")
     write_image(Path("out/a.png.disc.png"), np.roll(rf.read_mask("out/a.png.disc.png"), 5, axis=0))
     after = run(vessels_only=True)
-    assert [stage for _, stage in ran] == ["measurements", "overlay"]
+    assert ran == [("a.png", "row")]
     assert (after["av_source"], after["disc_source"]) == ("edited", "edited")
     assert (after["artery_density"], after["vein_density"]) == (
         before["vein_density"],
@@ -71,7 +69,7 @@ def test_the_classes_follow_a_corrected_mask(run, ran):
     run()
     erase_rows("out/a.png.mask.png")
     assert run()["av_source"] == "model"
-    assert "landmarks" not in {stage for _, stage in ran}
+    assert ran == [("a.png", "row")]
     assert not rf.read_image("out/a.png.av.png")[:150].any()
 
 
@@ -116,6 +114,6 @@ def test_a_folder_never_mixes_anatomy_models(run, ran):
     with pytest.raises(ValueError, match="another model for arteries"):
         run(artery_model="other.rfmodel")
     run(artery_model="other.rfmodel", redo_masks=True)
-    assert [stage for _, stage in ran] == ["av"]
+    assert ran == [("a.png", "row")]
     with pytest.raises(ValueError, match="got one for arteries"):
         run(landmark_model="other.rfmodel")

@@ -1,36 +1,62 @@
-"""Whatever happens to a study, it ends with a clean run's table and all of its user's files."""
+"""Whatever happens to a study, it ends with a clean run's table and all of its user's work."""
 
+import functools
+import io
 import itertools
 import os
 import shutil
 import tempfile
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+from PIL import Image
 
 import retina_filters as rf
 from helpers.cohorts import (
+    BLACK,
+    BLUE,
+    RED,
+    WHITE,
     contents,
-    erase_rows,
     eye,
+    paint,
+    picture,
     raise_version,
     table,
+    where,
 )
 from retina_filters.cohort import folder, transaction
-from retina_filters.cohort.content import sha256_of
-from retina_filters.files.names import MASK, OUTPUT_SUFFIXES
+from retina_filters.cohort.content import pixel_digest
+from retina_filters.files.names import CLASSES, DISC, MASK, OVERLAY
 from retina_filters.files.write import encode_image, write_atomically
 
-NAMES = ("1.bmp", "2.bmp", "a/1.bmp", "a/3.bmp", "b/4.bmp")
+SIDE = 240
+NAMES = ("1.bmp", "2.bmp", "a/1.bmp", "a/3.bmp")
 names = st.sampled_from(NAMES)
+LAYERS = (MASK, CLASSES, DISC)
 
 
 class PowerCut(BaseException):
     """Nothing handles this, so the folder stays as it was at that moment."""
+
+
+@dataclass
+class Work:
+    """What the user painted for one photograph, and the files that they saved."""
+
+    strokes: list = field(default_factory=list)  # (suffix, pixels, colour)
+    saved: dict = field(default_factory=dict)  # by suffix, the last
+
+
+@functools.lru_cache(256)
+def pixels_in(data):
+    return pixel_digest(np.asarray(Image.open(io.BytesIO(data))))
 
 
 class Study(RuleBasedStateMachine):
@@ -40,27 +66,20 @@ class Study(RuleBasedStateMachine):
         self.inputs, self.out = self.root / "in", self.root / "out"
         self.unused, self.count = iter(photographs), itertools.count(1)
         self.patch = pytest.MonkeyPatch()
-        self.edits = {}  # a mask's bytes, to its photograph's hash
-        self.must_be_in_use = set()
-        self.twins = set()
-        for name in NAMES[:3]:
+        self.work = {}  # by the hash of a photograph's pixels
+        self.twins, self.removed = set(), []
+        for name in NAMES[:2]:
             self.add_or_replace(name)
 
     def hashes(self):
-        return {name: sha256_of(str(self.inputs / name)) for name in NAMES if self.has(name)}
+        present = filter(self.has, NAMES)
+        return {name: pixels_in((self.inputs / name).read_bytes()) for name in present}
 
     def has(self, name):
         return (self.inputs / name).exists()
 
     def segment(self, given, out=None):
-        return rf.run_cohort(
-            given,
-            out or self.out,
-            method="kmeans",
-            vessels_only=True,
-            threads=1,
-            report=lambda _: None,
-        )
+        return rf.run_cohort(given, out or self.out, threads=1, report=lambda _: None)
 
     @initialize()
     def start(self):
@@ -94,18 +113,45 @@ class Study(RuleBasedStateMachine):
             patch.setattr(folder, "append_line", failing(folder.append_line))
             self.run()
 
-    @rule(name=names)
-    def edit(self, name):
-        path = self.out / (name + MASK)
-        is_tidy = not any(
-            (self.out / one).exists() for one in (transaction.GATHERING, transaction.PLACING)
-        )
-        entry = folder.ResultFolder(self.out, print).journal.entries.get(name) if is_tidy else None
-        if entry and entry["stages"] and path.exists():
-            self.edits.pop(path.read_bytes(), None)
-            self.edits[erase_rows(path, 20 + 3 * next(self.count))] = entry["sha256"]
-            if entry["sha256"] in self.hashes().values():
-                self.must_be_in_use.add(entry["sha256"])
+    @rule(
+        name=names,
+        strokes=st.lists(
+            st.sampled_from(
+                [
+                    (MASK, BLACK),
+                    (MASK, WHITE),
+                    (CLASSES, BLACK),
+                    (CLASSES, RED),
+                    (CLASSES, BLUE),
+                    (DISC, WHITE),
+                ]
+            ),
+            min_size=1,
+            max_size=3,
+        ),
+    )
+    def edit(self, name, strokes):
+        """Each stroke has rows of its own, so that none contradicts another."""
+        unfinished = (transaction.GATHERING, transaction.PLACING)
+        if any((self.out / one).exists() for one in unfinished) or any(self.out.rglob(".*partial")):
+            return
+        entry = folder.ResultFolder(self.out, print).journal.entries.get(name)
+        if not (entry and all((self.out / (name + suffix)).exists() for suffix in LAYERS)):
+            return
+        work = self.work.setdefault(entry["pixels"], Work())
+        for suffix, colour in strokes:
+            path, pixels = self.out / (name + suffix), np.zeros((SIDE, SIDE), bool)
+            if suffix == DISC:
+                pixels = np.roll(where(path, WHITE), 1, axis=1)
+            else:
+                top = 50 + 2 * len(work.strokes)
+                pixels[top : top + 2, 90:150] = True
+                # Painting a vessel that is there already, or erasing the ground, says nothing.
+                is_marked = picture(path).any(axis=2)
+                pixels &= is_marked if colour == BLACK else ~where(path, colour)
+            if pixels.any():
+                work.saved[suffix] = paint(path, pixels, colour)
+                work.strokes.append((suffix, pixels, colour))
 
     @rule(name=names)
     def add_or_replace(self, name):
@@ -116,8 +162,27 @@ class Study(RuleBasedStateMachine):
     @rule(name=names)
     def delete(self, name, keep=2):
         if self.has(name) and len(self.hashes()) > keep:
-            self.must_be_in_use.discard(self.hashes()[name])
+            self.removed.append((self.inputs / name).read_bytes())
             (self.inputs / name).unlink()
+
+    @rule(name=names)
+    def put_one_back(self, name):
+        if self.removed and not self.has(name):
+            self.add_copy(self.removed.pop(), name)
+
+    @rule(name=names)
+    def export_without_loss(self, name):
+        if self.has(name):
+            path = self.inputs / name
+            Image.fromarray(picture(path)).save(path, "PNG", dpi=(next(self.count),) * 2)
+
+    @rule(name=names)
+    def meet_it_half_copied(self, name):
+        if self.has(name):
+            data = (self.inputs / name).read_bytes()
+            (self.inputs / name).write_bytes(data[:1000])
+            self.run()
+            (self.inputs / name).write_bytes(data)
 
     @rule(first=names, second=names)
     def rename_or_swap(self, first, second):
@@ -129,8 +194,12 @@ class Study(RuleBasedStateMachine):
     @rule(original=names, copy=names)
     def copy(self, original, copy):
         if self.has(original) and not self.has(copy):
-            self.twins.add(self.hashes()[original])
-            write_atomically(self.inputs / copy, (self.inputs / original).read_bytes())
+            self.add_copy((self.inputs / original).read_bytes(), copy)
+
+    def add_copy(self, data, name):
+        if pixels_in(data) in self.hashes().values():
+            self.twins.add(pixels_in(data))
+        write_atomically(self.inputs / name, data)
 
     @rule(carry=st.sampled_from([shutil.move, shutil.copytree]))
     def carry_the_cohort(self, carry):
@@ -139,9 +208,9 @@ class Study(RuleBasedStateMachine):
         self.interrupt(8, PowerCut)
         self.run()
 
-    @rule(stage=st.sampled_from(["fov", "segmentation", "mask", "measurements"]))
-    def upgrade(self, stage):
-        raise_version(self.patch, stage)
+    @rule()
+    def upgrade(self):
+        raise_version(self.patch)
 
     def teardown(self):
         try:
@@ -152,29 +221,42 @@ class Study(RuleBasedStateMachine):
             shutil.rmtree(self.root)
 
     def check(self):
-        rows = {name: row for name, row in table(self.out).items() if row["status"] != "missing"}
         files, clean = contents(self.out), self.root / "clean"
-        assert set(self.edits) <= set(files.values())
+        for pixels, work in self.work.items():
+            assert pixels in self.twins or set(work.saved.values()) <= set(files.values())
         self.segment(self.inputs, clean)
-        edited = set()
-        for name, sha256 in self.hashes().items():
-            if (mask := files[name + MASK]) in self.edits:
-                assert self.edits[mask] == sha256
-                (clean / (name + MASK)).write_bytes(mask)
-                edited.add(sha256)
-        assert self.must_be_in_use - self.twins <= edited
+        for name, pixels in self.hashes().items():
+            stem = self.out / name
+            assert np.array_equal(
+                where(f"{stem}{MASK}", WHITE), picture(f"{stem}{CLASSES}").any(axis=2)
+            )
+            if pixels not in self.twins:
+                self.check_strokes(stem, self.work.get(pixels, Work()).strokes, clean / name)
+            for suffix in LAYERS if pixels in self.work else ():
+                shutil.copy(f"{stem}{suffix}", clean / (name + suffix))
         self.segment(self.inputs, clean)
+        rows = {name: row for name, row in table(self.out).items() if row["status"] != "missing"}
         assert rows == table(clean)
-        pictures = {
-            name: data for name, data in contents(clean).items() if name.endswith(OUTPUT_SUFFIXES)
-        }
-        assert pictures.items() <= files.items()
+        for name, suffix in itertools.product(rows, (*LAYERS, OVERLAY)):
+            assert np.array_equal(
+                picture(self.out / (name + suffix)), picture(clean / (name + suffix))
+            )
+
+    def check_strokes(self, stem, strokes, untouched):
+        """Every stroke is in use, and has changed nothing beside it."""
+        expected = {suffix: where(f"{untouched}{suffix}", WHITE) for suffix in (MASK, DISC)}
+        for suffix, pixels, colour in strokes:
+            expected[DISC if suffix == DISC else MASK][pixels] = colour != BLACK
+            if colour in (RED, BLUE):
+                assert where(f"{stem}{CLASSES}", colour)[pixels].all()
+        for suffix, marks in expected.items():
+            assert np.array_equal(where(f"{stem}{suffix}", WHITE), marks)
 
 
 def test_a_study_ends_with_a_clean_table(photo, tmp_path, ran):
-    steps = 25
-    photographs = [encode_image(eye(photo, index, 200), ".bmp") for index in range(steps + 3)]
-    examples = int(os.environ.get("RETINA_FILTERS_STUDIES", "40"))
+    steps = 20
+    photographs = [encode_image(eye(photo, index, SIDE), ".bmp") for index in range(steps + 3)]
+    examples = int(os.environ.get("RETINA_FILTERS_STUDIES", "25"))
     run_state_machine_as_test(
         lambda: Study(photographs, tmp_path),
         settings=settings(

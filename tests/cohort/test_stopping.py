@@ -1,12 +1,18 @@
 """Signals, crashes and clusters, with real processes."""
 
+import errno
+import gc
 import json
 import os
+import pickle
 import shutil
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -17,10 +23,22 @@ from helpers.cohorts import (
     table,
 )
 from helpers.paths import ROOT
-from helpers.processes import IS_WINDOWS, KILL, DyingTask, allowed_cpus, process, python, wait_until
+from helpers.processes import (
+    IS_WINDOWS,
+    KILL,
+    DyingTask,
+    SettingsTask,
+    allowed_cpus,
+    process,
+    python,
+    wait_until,
+)
 from retina_filters.base.threads import core_count
+from retina_filters.cohort.cluster import MIN_IN_FLIGHT, _Cluster, cluster_workers
 from retina_filters.cohort.journal import journal_line
-from retina_filters.cohort.workers import local_workers
+from retina_filters.cohort.lock import locked
+from retina_filters.cohort.process import collector_paused
+from retina_filters.cohort.workers import WORKER_VARIABLES, local_workers
 from retina_filters.files.names import MASK
 from retina_filters.files.write import write_durably, write_image
 
@@ -110,6 +128,31 @@ def test_openmps_settings_do_not_confine_the_workers(tmp_path):
     assert counts == [str(core_count(None)), str(len(os.sched_getaffinity(0)))]
 
 
+def test_a_worker_starts_no_thread_for_each_core(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "44")
+    with local_workers(1) as workers:
+        assert workers.run(SettingsTask())[0] == 1
+
+
+@pytest.mark.skipif(IS_WINDOWS, reason="Windows has no flock")
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_share_without_locks_still_keeps_two_runs_apart(segment, monkeypatch, code):
+    monkeypatch.setattr("fcntl.flock", Mock(side_effect=OSError(code, os.strerror(code))))
+    segment()
+    with locked(Path("out")), ThreadPoolExecutor() as pool:
+        assert "in use" in pool.submit(segment, code=2).result()
+    segment()
+
+
+def test_runs_that_overlap_leave_the_garbage_collector_on():
+    first, second = collector_paused(), collector_paused()
+    first.__enter__()
+    second.__enter__()
+    first.__exit__(None, None, None)
+    second.__exit__(None, None, None)
+    assert gc.isenabled()
+
+
 def test_a_script_needs_no_main_guard(many, tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
@@ -181,9 +224,39 @@ def test_waiting_is_said_and_a_lost_scheduler_stops_the_run(many, tmp_path, clus
             scheduler=address,
             report=kill_when_waiting,
         )
-    assert table(out) == {}
+    assert [row["status"] for row in table(out).values()] == ["pending"] * COUNT
     rf.run_cohort(inputs, out, method="kmeans", vessels_only=True)
     assert table(out) == clean
+
+
+def test_workers_that_join_later_get_work(tmp_path, cluster):
+    _, address, start_worker = cluster
+    with cluster_workers(address, tmp_path, print) as workers:
+        assert workers.capacity() == MIN_IN_FLIGHT
+        start_worker("--nthreads", 100)
+        wait_until(lambda: workers.capacity() == 200)
+
+
+def test_on_a_cluster_a_crash_costs_only_its_own_row(tmp_path, cluster, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"), prepend=os.pathsep)
+    monkeypatch.setenv("MALLOC_TRIM_THRESHOLD_", "65536")  # as Dask's nanny sets it
+    _, address, start_worker = cluster
+    worker, graves = start_worker(), tmp_path / "graves"
+    graves.mkdir()
+    tasks = [DyingTask(graves, 99), *[SettingsTask()] * 3]
+    with cluster_workers(address, tmp_path, print) as workers, ThreadPoolExecutor(4) as pool:
+        died, *settings = pool.map(workers.run, tasks)
+    assert ("worker died" in died.reason, worker.poll()) == (True, None)
+    assert settings == [(1, WORKER_VARIABLES["MALLOC_TRIM_THRESHOLD_"])] * 3
+
+
+def test_a_task_that_dask_gave_up_on_is_tried_again(tmp_path):
+    killed = pytest.importorskip("distributed").KilledWorker("task", None, 3)
+    client = Mock(status="running")
+    client.submit().result.side_effect = [killed, pickle.dumps("its row"), killed, killed]
+    workers = _Cluster(client, "here", str(tmp_path), print)
+    assert workers.run(SettingsTask()) == "its row"
+    assert "worker died" in workers.run(SettingsTask()).reason
 
 
 def test_a_worker_of_another_release_is_refused(many, tmp_path, cluster):

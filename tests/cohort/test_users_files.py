@@ -15,7 +15,7 @@ from helpers.cohorts import (
     eye,
     table,
 )
-from retina_filters.files.write import encode_image, write_image, written_beside
+from retina_filters.files.write import encode_image, write_beside, write_image
 
 
 def test_an_edited_mask_is_measured_and_drawn(segment, ran):
@@ -23,7 +23,7 @@ def test_an_edited_mask_is_measured_and_drawn(segment, ran):
     before, overlay = table()["L.bmp"], Path("out/L.bmp.overlay.jpg").read_bytes()
     edit = erase_rows("out/L.bmp.mask.png")
     segment("in/R.bmp", "--no-overlays")
-    assert ran == [("L.bmp", stage) for stage in ("mask", "quality", "measurements", "overlay")]
+    assert ran == [("L.bmp", "row")]
     row = table()["L.bmp"]
     assert (row["mask_source"], Path("out/L.bmp.mask.png").read_bytes()) == ("edited", edit)
     expected = rf.examine(rf.read_image("in/L.bmp"), mask=rf.read_mask("out/L.bmp.mask.png"))
@@ -66,10 +66,10 @@ def test_an_edit_during_the_run_wins(segment, monkeypatch):
     def edit_first(path, data):
         if not path.exists() and path.name == "R.bmp.mask.png":
             write_image(path, theirs)
-        return written_beside(path, data)
+        return write_beside(path, data)
 
     theirs = rf.segment(rf.read_image("in/R.bmp"), "svm").mask
-    monkeypatch.setattr("retina_filters.cohort.folder.written_beside", edit_first)
+    monkeypatch.setattr("retina_filters.cohort.folder.write_beside", edit_first)
     segment()
     assert np.array_equal(rf.read_mask("out/R.bmp.mask.png"), theirs)
     assert table()["R.bmp"]["mask_source"] == "given"

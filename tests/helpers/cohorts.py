@@ -4,15 +4,19 @@ import csv
 import pickle
 from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 
 import cv2
+import numpy as np
+from PIL import Image
 
 import retina_filters as rf
-from retina_filters.cohort import engine, stages
-from retina_filters.cohort.stages import next_stage
-from retina_filters.cohort.task import Workers
+from retina_filters.cohort import engine, job
+from retina_filters.cohort.subject import Subject
+from retina_filters.cohort.task import RowTask
 from retina_filters.files.write import write_image
 
+RED, GREEN, BLUE, BLACK, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (0, 0, 0), (255, 255, 255)
 QUICK = ("--method", "kmeans", "--vessels-only")
 
 
@@ -44,26 +48,40 @@ def erase_rows(path, rows=150):
     return Path(path).read_bytes()
 
 
+def picture(path):
+    return np.array(Image.open(path).convert("RGB"))
+
+
+def where(path, colour):
+    return (picture(path) == colour).all(axis=2)
+
+
+def paint(path, pixels, colour):
+    """As an editor would. Gives the file's new bytes."""
+    canvas = picture(path)
+    canvas[pixels] = colour
+    Image.fromarray(canvas).save(path, compress_level=1)
+    return Path(path).read_bytes()
+
+
 def work_in_this_process(monkeypatch):
-    """Quicker than real workers. Gives the list of the (name, stage) that are run."""
+    """Quicker than real workers. Gives a list of each (name, "row") and (name, "segmentation")."""
 
     def run(task):
+        ran.extend([(task.entry["name"], "row")] if isinstance(task, RowTask) else [])
         return pickle.loads(pickle.dumps(task)).run()
 
-    def recorded(job, entry):
-        stage = next_stage(job, entry)
-        ran.extend([(entry["name"], stage.name)] if stage else [])
-        return stage
+    def recorded(subject, mask, *layers):
+        ran.extend([] if mask else [(subject.entry["name"], "segmentation")])
+        return examine(subject, mask, *layers)
 
-    ran = []
-    monkeypatch.setattr(engine, "local_workers", lambda _: nullcontext(Workers(run, 1)))
-    monkeypatch.setattr(stages, "next_stage", recorded)
+    ran, examine = [], Subject._examine
+    workers = SimpleNamespace(run=run, capacity=lambda: 1)
+    monkeypatch.setattr(engine, "local_workers", lambda _: nullcontext(workers))
+    monkeypatch.setattr(Subject, "_examine", recorded)
     return ran
 
 
-def raise_version(monkeypatch, name):
+def raise_version(monkeypatch):
     """As a new release would."""
-    raised = [
-        one._replace(version=one.version + (one.name == name)) for one in stages.VESSEL_STAGES
-    ]
-    monkeypatch.setattr(stages, "VESSEL_STAGES", raised)
+    monkeypatch.setattr(job, "EXAMINE_VERSION", job.EXAMINE_VERSION + 1)

@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+import retina_filters as rf
+
 IS_WINDOWS = sys.platform == "win32"
 KILL = signal.SIGTERM if IS_WINDOWS else signal.SIGKILL  # neither can be caught
 needs_fork = pytest.mark.skipif(IS_WINDOWS, reason="Windows has no fork")
@@ -66,3 +68,13 @@ class DyingTask:
             (self.graves / str(os.getpid())).touch()
             os.kill(os.getpid(), KILL)
         return allowed_cpus()
+
+
+class SettingsTask:
+    """Gives the most threads that a library of its worker would start, and a memory setting."""
+
+    def run(self):
+        import cv2
+
+        threads = max(rf.build_info().threads, cv2.getNumThreads())
+        return threads, os.environ["MALLOC_TRIM_THRESHOLD_"]

@@ -5,8 +5,6 @@ import numpy as np
 import pytest
 
 import retina_filters as rf
-from retina_filters.base.image_rule import as_photograph
-from retina_filters.segmentation.segment import with_mask
 
 
 def dice(first, second):
@@ -23,7 +21,7 @@ def test_an_angiogram(full, found, tint):
     result = rf.segment(bright)
     assert result.bright_vessels is True
     assert dice(result.mask, found.mask) > 0.85
-    assert with_mask(as_photograph(bright), found.fov, found.mask, 1).bright_vessels
+    assert rf.examine(bright, mask=found.mask).segmentation.bright_vessels
 
 
 def test_a_grey_copy_keeps_its_polarity_and_its_area(full, found):

@@ -1,20 +1,21 @@
 """Tells the arteries of a vessel mask from its veins."""
 
 from dataclasses import dataclass, field
-from typing import Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from retina_filters import _core
 from retina_filters.anatomy.trees import segment_odds
 from retina_filters.base.arrays import Array, FloatImage, Mask
-from retina_filters.base.image_rule import Photograph
+from retina_filters.base.image_rule import Photograph, as_mask
 from retina_filters.base.masks import erode
 from retina_filters.models.inference import model_logits
 from retina_filters.models.network import NetworkModel
 from retina_filters.models.preparation import AnatomyPreparation
 from retina_filters.models.prepared import Prepared
-from retina_filters.segmentation.segment import Segmentation
+from retina_filters.photograph.field import Field
+from retina_filters.vessels.graph import VesselGraph
 
 ARTERY, VEIN, UNDECIDED = 1, 2, 4  # bits; a crossing has two
 MIN_SURE_ODDS = 1.5
@@ -26,42 +27,57 @@ ALONG_POINT = np.linspace(-0.4, 0.4, 3)  # where the network is read, in the len
 
 @dataclass(frozen=True, eq=False)
 class VesselClasses:
-    """A vessel's pixel that is in neither mask is a crossing, or undecided."""
+    """A vessel's pixel that is in neither mask is a crossing, or undecided.
+
+    `reason` says why both masks are blank, where the classes cannot be told.
+    """
 
     artery: Mask = field(repr=False)
     vein: Mask = field(repr=False)
+    reason: str = ""
 
 
-class Graph(Protocol):
-    """The mask's `VesselGraph`."""
+def no_classes(vessels: Mask, reason: str) -> VesselClasses:
+    blank = np.zeros(vessels.shape, bool)
+    return VesselClasses(blank, blank, reason)
 
-    @property
-    def points(self) -> Array: ...
-    @property
-    def segments(self) -> Array: ...
+
+def given_classes(
+    artery: ArrayLike | None, vein: ArrayLike | None, vessels: Mask
+) -> VesselClasses | None:
+    """Check the `artery=` and `vein=` arguments, and cut them to the vessels."""
+    if artery is None and vein is None:
+        return None
+    if artery is None or vein is None:
+        raise ValueError("give both artery and vein, or neither")
+    arteries, veins = as_mask(artery, "artery", vessels.shape), as_mask(vein, "vein", vessels.shape)
+    return VesselClasses(vessels & (arteries > veins), vessels & (veins > arteries))
 
 
 def classify(
     model: NetworkModel,
     photo: Photograph,
-    found: Segmentation,
-    graph: Graph,
+    field: Field,
+    vessels: Mask,
+    graph: VesselGraph,
     threads: int,
-) -> VesselClasses | str:
-    """The classes, or why there are none."""
+) -> VesselClasses:
+    """Give each segment of the graph a class, and paint that on the vessels."""
     points, segments = graph.points, graph.segments
-    if found.bright_vessels:
-        return "its vessels are bright, as in an angiogram, so their colours tell nothing"
-    if _is_grey(photo, found.fov.mask):
-        return "it is grey, and telling arteries from veins needs colour"
+    if field.bright_vessels:
+        return no_classes(
+            vessels, "its vessels are bright, as in an angiogram, so their colours tell nothing"
+        )
+    if _is_grey(photo, field.mask):
+        return no_classes(vessels, "it is grey, and telling arteries from veins needs colour")
     assert isinstance(model.preparation, AnatomyPreparation)
-    prepared = model.preparation.prepare(photo, found.fov.mask, threads, found.mask)
+    prepared = model.preparation.prepare_field(photo, field, threads, vessels)
     odds = model_logits(model, prepared.inputs, threads, prepared.mask)[..., 0]
     beliefs = segment_odds(_odds_at(odds, prepared, points), points, segments)
     classes = np.select(
         [beliefs > MIN_SURE_ODDS, beliefs < -MIN_SURE_ODDS], [ARTERY, VEIN], UNDECIDED
     )
-    bits = _core.paint_strokes(found.mask, _strokes(points, classes), threads)
+    bits = _core.paint_strokes(vessels, _strokes(points, classes), threads)
     return VesselClasses(bits == ARTERY, bits == VEIN)
 
 

@@ -12,6 +12,7 @@ MAX_CUT_SHARE = 0.08  # of the outline; with more of it on the rim, the disc is 
 MIN_FREE_SHARE = 0.45  # with less of it in view, its centre would be a guess
 MIN_FILL = 0.4  # of its bounding box
 MAX_FIELD_SHARE = 0.4
+MIN_DIAMETER_UM, MAX_DIAMETER_UM = 1000, 3000  # a disc is about 1,800 µm across
 RIM_GAP = 0.04  # disc diameters; an outline this near the rim is the rim's
 
 
@@ -64,3 +65,14 @@ def check_disc(disc: Mask, field: Mask, name: str) -> None:
         raise ValueError(
             f"{name} must be the optic disc: one filled patch, small beside the field of view"
         )
+
+
+def pixel_size_fault(pixel_size_um: float, disc_diameter_px: float | None) -> str:
+    """Say why no eye fits this pixel size; "" if one does, or if there is no disc to tell by."""
+    diameter_um = pixel_size_um * (disc_diameter_px or math.nan)
+    if not (diameter_um < MIN_DIAMETER_UM or diameter_um > MAX_DIAMETER_UM):
+        return ""
+    return (
+        f"its pixel spacing of {pixel_size_um:g} µm was dropped, "
+        f"since it would make the optic disc {diameter_um:.0f} µm across"
+    )

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from retina_filters.anatomy.disc import disc_circle
-from retina_filters.base.arrays import Box, FloatImage, Mask, pixel_grid
-from retina_filters.base.image_rule import Photograph
+from retina_filters.anatomy.disc import Circle, check_disc, disc_circle
+from retina_filters.base.arrays import Box, FloatImage, Mask, Shape, pixel_grid
+from retina_filters.base.checks import check_float
+from retina_filters.base.image_rule import Photograph, as_mask
 from retina_filters.base.masks import largest_solid
 from retina_filters.base.resample import resample_plane
 from retina_filters.base.threads import thread_count
@@ -19,7 +21,9 @@ from retina_filters.files.given import ImageLike, given_photograph
 from retina_filters.models.inference import model_logits, sigmoid
 from retina_filters.models.loading import ModelLike, load_for_task
 from retina_filters.models.network import LANDMARK_TASK, NetworkModel
+from retina_filters.models.preparation import AnatomyPreparation
 from retina_filters.models.prepared import Prepared
+from retina_filters.photograph.field import Field, field_of
 from retina_filters.photograph.fov import FovLike, given_or_detected
 
 Point: TypeAlias = tuple[float, float]  # row, column
@@ -94,34 +98,71 @@ def locate(
     """
     network, _ = load_for_task(LANDMARK_TASK, model)
     photo, threads = given_photograph(img), thread_count(threads)
-    return find_landmarks(network, photo, given_or_detected(fov, photo, threads).mask, threads)
+    field = field_of(given_or_detected(fov, photo, threads).mask)
+    return find_landmarks(network, photo, field, threads)
 
 
-def find_landmarks(model: NetworkModel, photo: Photograph, inside: Mask, threads: int) -> Landmarks:
-    prepared = model.preparation.prepare(photo, inside, threads)
+def given_disc(disc: ArrayLike | Landmarks | None, fov: Mask) -> Mask | None:
+    """Check a `disc=` argument. A blank mask says that the disc is not in view."""
+    if isinstance(disc, Landmarks):
+        return np.zeros_like(fov) if disc.disc is None else given_disc(disc.disc, fov)
+    if disc is None:
+        return None
+    mask = as_mask(disc, "disc", fov.shape)
+    check_disc(mask, fov, "disc")
+    return mask
+
+
+def given_fovea(fovea: ArrayLike | None, shape: Shape) -> Point | None:
+    """Check a `fovea=` argument."""
+    if fovea is None:
+        return None
+    if np.shape(fovea) != (2,):
+        raise ValueError(f"fovea must be a row and a column; got {fovea!r}")
+    row, column = np.asarray(fovea).tolist()
+    return (
+        check_float("the fovea's row", row, -0.5, shape[0] - 0.5),
+        check_float("the fovea's column", column, -0.5, shape[1] - 0.5),
+    )
+
+
+def find_landmarks(
+    model: NetworkModel,
+    photo: Photograph,
+    field: Field,
+    threads: int,
+    disc: Mask | None = None,
+    fovea: Point | None = None,
+) -> Landmarks:
+    """Find the disc and the fovea, unless they are given, and tell the side from those."""
+    assert isinstance(model.preparation, AnatomyPreparation)
+    prepared = model.preparation.prepare_field(photo, field, threads)
     odds = model_logits(model, prepared.inputs, threads, prepared.mask)
     maps = sigmoid(odds) * prepared.mask[..., None]
     _, center_map, fovea_map, temporal_map = np.moveaxis(maps, -1, 0)
-    center = _peak(center_map, MIN_DISC_PEAK)
-    disc = None if center is None else _disc_around(center, odds[..., 0], prepared, inside, threads)
-    circle = None if disc is None else disc_circle(disc, inside)
-    fovea = _peak(fovea_map, MIN_FOVEA_PEAK)
-    fovea = None if fovea is None else prepared.to_photograph(*fovea)
-    if center is None or circle is None:
+    if disc is None and (peak := _peak(center_map, MIN_DISC_PEAK)):
+        disc = _disc_around(peak, odds[..., 0], prepared, field.mask, threads)
+    circle = None if disc is None else disc_circle(disc, field.mask)
+    if fovea is None and (peak := _peak(fovea_map, MIN_FOVEA_PEAK)):
+        found = prepared.to_photograph(*peak)
+        fovea = found if circle is None or _could_be_fovea(found, circle) else None
+    if circle is None:
         return Landmarks(None, None, None, fovea, None)
-
-    side: Side | None = None
-    if fovea is not None:
-        distance = math.dist(fovea, circle[:2])
-        if not FOVEA_DISTANCES[0] < distance / circle.diameter < FOVEA_DISTANCES[1]:
-            fovea = None
-        elif abs(fovea[1] - circle.column) > MIN_SIDEWAYS * distance:
-            side = "right" if fovea[1] < circle.column else "left"
-    if fovea is None:
-        side = _side_by_arcades(
-            temporal_map, prepared.mask, center, circle.diameter * prepared.enlargement
-        )
+    side = (
+        _side_by_fovea(fovea, circle) if fovea else _side_by_arcades(temporal_map, prepared, circle)
+    )
     return Landmarks(disc, (circle.row, circle.column), circle.diameter, fovea, side)
+
+
+def _could_be_fovea(point: Point, disc: Circle) -> bool:
+    nearest, farthest = FOVEA_DISTANCES
+    return nearest < math.dist(point, disc[:2]) / disc.diameter < farthest
+
+
+def _side_by_fovea(fovea: Point, disc: Circle) -> Side | None:
+    if abs(fovea[1] - disc.column) <= MIN_SIDEWAYS * math.dist(fovea, disc[:2]):
+        return None
+    return "right" if fovea[1] < disc.column else "left"
 
 
 def _peak(heat: FloatImage, min_height: float) -> Point | None:
@@ -158,15 +199,15 @@ def _disc_around(
     return disc
 
 
-def _side_by_arcades(
-    temporal: FloatImage, inside: Mask, center: Point, diameter: float
-) -> Side | None:
+def _side_by_arcades(temporal: FloatImage, prepared: Prepared, disc: Circle) -> Side | None:
     """With no fovea in view, the network tells from the vessels which way it lies."""
     rows, columns = pixel_grid(temporal)
-    near = inside & (np.hypot(rows - center[0], columns - center[1]) < TEMPORAL_REACH * diameter)
+    row, column = prepared.from_photograph(np.array(disc.row), np.array(disc.column))
+    reach = TEMPORAL_REACH * disc.diameter * prepared.enlargement
+    near = prepared.mask & (np.hypot(rows - row, columns - column) < reach)
     if not near.any():
         return None
-    for_left = np.where(columns > center[1], temporal, 1 - temporal)[near].mean()
+    for_left = np.where(columns > column, temporal, 1 - temporal)[near].mean()
     if abs(2 * for_left - 1) < MIN_TEMPORAL_LEAD:
         return None
     return "left" if for_left > 0.5 else "right"

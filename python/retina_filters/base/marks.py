@@ -17,6 +17,8 @@ MAX_BLEND_PER_MARK, MAX_BLEND_SHARE = 1.5, 0.15
 COLOUR_LEEWAY = 2  # JPEG keeps colour at half the resolution
 MIN_HUE_SHARE = 0.05  # of the marks
 MAX_SHADED_SHARE = 0.1  # of a filled shape
+MAX_ERASING_GREY, MAX_ERASING_COLOUR = 0.5, 0.25  # of white
+MIN_GREY_SHARE = 0.6  # a grey's darkest channel, over its brightest
 SAMPLED_PIXELS = 20_000
 BAND_ROWS = 64
 COLOUR_CODE = 1021.0 ** np.arange(4)  # weights that give each colour one number
@@ -58,6 +60,13 @@ def marks_or_map_of(pixels: Array) -> Array:
 def levels_of(pixels: Array) -> Array:
     """One plane: the brightest channel, dimmed where it is transparent."""
     return _strongest(_planes(pixels))
+
+
+def is_near_black(colours: Array) -> Mask:
+    """Tell which rows of channels in 0-1 are nearest to black. A dark blue is still blue."""
+    brightest, darkest = colours.max(axis=1), colours.min(axis=1)
+    is_grey = darkest > MIN_GREY_SHARE * brightest
+    return np.asarray(brightest < np.where(is_grey, MAX_ERASING_GREY, MAX_ERASING_COLOUR))
 
 
 def split_alpha(pixels: Array) -> tuple[Array, Array | None]:
@@ -110,6 +119,8 @@ def _grey_marks(contrast: Array) -> Mask:
 
 def _colour_marks(planes: list[Array]) -> Mask:
     ground = _ground_colour(planes)
+    if not ground.any():
+        planes = _without_erased(planes)
     contrast = _contrast(planes, ground)
     drawn: Mask = contrast > 0
     where = np.flatnonzero(drawn)
@@ -123,6 +134,16 @@ def _colour_marks(planes: list[Array]) -> Mask:
     if len(palette) > 2 and np.ptp(directions, axis=0).max() < NOISE:
         return _grey_marks(contrast)
     return without_disc(drawn, lambda: np.column_stack(colours[:3]) @ COLOUR_CODE[:3])
+
+
+def _without_erased(planes: list[Array]) -> list[Array]:
+    """Make black what was painted out with an editor's own black, such as (35, 31, 32)."""
+    brightest, white = _strongest(planes[:3]), _white(planes[0])
+    if len(planes) > 3 or brightest.max() <= white / 2:
+        return planes
+    darkest = functools.reduce(np.minimum, planes)
+    is_kept = (darkest <= brightest // 2) | (brightest >= MAX_ERASING_COLOUR * white)
+    return [plane * is_kept for plane in planes]
 
 
 def _blended_colour_marks(contrast: Array, where: Array, colours: list[Array]) -> Mask:

@@ -1,10 +1,14 @@
 """Works through many files on all cores. Every command runs on this."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from itertools import islice
 from typing import Generic, Protocol, TypeVar
+
+MAX_THREADS = 2**16
+SECONDS_BETWEEN_LOOKS = 1
 
 
 class Named(Protocol):
@@ -72,4 +76,22 @@ def map_ahead(
         while pending:
             yield pending.popleft().result()
     finally:  # no waiting, or Ctrl-C would hang on a stalled cluster
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def map_as_completed(
+    call: Callable[[Argument], Result], arguments: Iterable[Argument], capacity: Callable[[], int]
+) -> Iterator[Result]:
+    """`map` on as many threads as `capacity` says at the time, with results in any order."""
+    pool, waiting = ThreadPoolExecutor(MAX_THREADS), iter(arguments)  # threads start on demand
+    try:
+        running: set[Future[Result]] = set()
+        while True:
+            room = max(0, capacity() - len(running))
+            running |= {pool.submit(call, argument) for argument in islice(waiting, room)}
+            if not running:
+                return
+            done, running = wait(running, SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
+            yield from (future.result() for future in done)
+    finally:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -180,7 +180,7 @@ def report_command(
     ] = None,
 ) -> None:
     """Write one HTML page: outliers, pictures, traits by group, and a methods paragraph."""
-    from retina_filters.cohort.report import write_report
+    from retina_filters.report.page import write_report
 
     with usage_errors():
         page = write_report(folder, output, group_by)
@@ -196,20 +196,21 @@ def _run(inputs: Sequence[Path], output: Path, **options: Any) -> None:
         cause = "" if is_interrupt else f" ({error})"
         typer.echo(f"Stopped{cause}. Run the same command to resume.", err=True)
         raise typer.Exit(INTERRUPTED if is_interrupt else SOME_FAILED) from error
-    rows = result.rows[: result.inputs] or result.rows
-    counts = Counter(row["status"] for row in rows)
-    flagged = sum(row["status"] == "ok" and bool(row["flags"]) for row in rows)
+    statuses = result.statuses[: result.inputs or None]
+    counts, earlier = Counter(statuses), Counter(result.statuses[len(statuses) :])
     others = "".join(
-        f", {counts[status]} {status}" for status in ("rejected", "missing") if counts[status]
+        f", {counts[status]} {status}"
+        for status in ("rejected", "missing", "excluded")
+        if counts[status]
     )
     typer.echo(
-        f"{counts['ok']} ok ({flagged} flagged, {result.done_before} done before){others}, "
+        f"{counts['ok']} ok ({result.flagged} flagged, {result.done_before} done before){others}, "
         f"{counts['failed']} failed: see {output / TABLE}"
     )
-    if earlier := result.rows[len(rows) :]:
-        missing = sum(row["status"] == "missing" for row in earlier)
+    if earlier:
         typer.echo(
-            f"The table also keeps {len(earlier)} row(s) from earlier runs ({missing} missing)."
+            f"The table also keeps {earlier.total()} row(s) from earlier runs "
+            f"({earlier['missing']} missing, {earlier['excluded']} excluded)."
         )
     if counts["failed"] or counts["missing"]:
         raise typer.Exit(SOME_FAILED)

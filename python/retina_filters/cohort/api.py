@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -105,10 +106,10 @@ def run_cohort(
     from retina_filters.cohort.engine import RunOptions, run_job
     from retina_filters.cohort.job import (
         ANATOMY_OUTPUTS,
+        anatomy_model,
         enhance_job,
         measure_job,
         segment_job,
-        with_anatomy_models,
     )
 
     check_choice("command", command, ("segment", "measure", "enhance"))
@@ -143,7 +144,8 @@ def run_cohort(
     else:
         job = enhance_job(preset, bright_vessels)
     if command != "enhance":
-        job = with_anatomy_models(job, {LANDMARK_TASK: landmark_model, ARTERY_TASK: artery_model})
+        paths = {LANDMARK_TASK: landmark_model, ARTERY_TASK: artery_model}
+        job = replace(job, anatomy={task: anatomy_model(task, paths[task]) for task in paths})
     options = RunOptions(
         masks=None if masks is None else Path(masks),
         pixel_size_um=None if pixel_size_um is None else check_pixel_size(pixel_size_um),

@@ -1,23 +1,24 @@
-"""Knows a file by its content, with a cheap check first."""
+"""Knows a file or a picture by its content, with a cheap check first."""
 
 import hashlib
 import os
 import stat
 import sys
-from typing import TypeAlias
 
 import numpy as np
+import xxhash
 
-from retina_filters.base.arrays import Mask
+from retina_filters.base.arrays import Array
 from retina_filters.files import windows
 
-# Size, times and inode. Unlike size and modification time alone, it tells swapped files apart.
-Stamp: TypeAlias = list[int]
 DIGEST_LENGTH = 20  # hexadecimal digits, for the many hashes in a journal line
 
 
-def stamp_of(path: str) -> Stamp:
-    """Empty where there is no regular file."""
+def stamp_of(path: str) -> str:
+    """Return a file's size, times and inode; "" where there is no regular file.
+
+    Unlike size and modification time alone, these tell swapped files apart.
+    """
     try:
         status = os.stat(path)
         if sys.platform == "win32":
@@ -25,16 +26,27 @@ def stamp_of(path: str) -> Stamp:
         else:
             changed = status.st_ctime_ns
     except (OSError, ValueError):
-        return []
+        return ""
     if not stat.S_ISREG(status.st_mode):
-        return []
-    return [status.st_size, status.st_mtime_ns, changed, status.st_ino]
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {changed} {status.st_ino}"
 
 
-def output_stamp(path: str) -> Stamp:
+def output_stamp(path: str) -> str:
     """An empty output is what a crash or a full disk leaves, and counts as none."""
     stamp = stamp_of(path)
-    return stamp if stamp and stamp[0] else []
+    return "" if stamp.startswith("0 ") else stamp
+
+
+def size_in(stamp: str) -> str:
+    return stamp.partition(" ")[0]
+
+
+def why_unreachable(path: str) -> str:
+    """Say why a path has no stamp."""
+    if not os.path.exists(path):
+        return f"cannot open {path}: it does not exist"
+    return f"cannot open {path}: it is no regular file, or cannot be read"
 
 
 def sha256_of(path: str) -> str:
@@ -42,14 +54,31 @@ def sha256_of(path: str) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def file_digest(path: str) -> str:
-    return sha256_of(path)[:DIGEST_LENGTH]
+def output_digest(path: str) -> str:
+    """Hash a file; "" where there is none."""
+    return sha256_of(path)[:DIGEST_LENGTH] if output_stamp(path) else ""
 
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:DIGEST_LENGTH]
 
 
-def mask_digest(mask: Mask) -> str:
-    """Of the pixels, however a file encodes them."""
-    return digest(repr(mask.shape).encode() + np.packbits(mask).tobytes())
+def pixel_digest(pixels: Array) -> str:
+    """Hash a mask, a plane of labels or a photograph, however its file encoded it."""
+    if pixels.dtype == np.bool_:
+        return digest(repr(pixels.shape).encode() + np.packbits(pixels).tobytes())
+    pixels = _without_padding(pixels)
+    # SHA-256 would add a tenth to the work on a photograph.
+    hashed = xxhash.xxh3_128(f"{pixels.shape}{pixels.dtype}".encode())
+    hashed.update(np.ascontiguousarray(pixels).data)
+    return hashed.hexdigest()[:DIGEST_LENGTH]
+
+
+def _without_padding(pixels: Array) -> Array:
+    """Undo what a lossless export may add: three channels for grey, and 16 bits for 8."""
+    parts = pixels[len(pixels) // 2], pixels  # one row settles it for most
+    if pixels.ndim == 3 and all((part == part[..., :1]).all() for part in parts):
+        return _without_padding(pixels[..., 0])
+    if pixels.dtype == np.uint16 and not any((part % 257).any() for part in parts):
+        return (pixels >> 8).astype(np.uint8)
+    return pixels

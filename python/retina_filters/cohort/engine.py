@@ -1,41 +1,33 @@
 """Runs a job on a cohort: plans, sends the work out, and leaves a table whatever happens."""
 
 import copy
-import errno
-import gc
 import os
-import signal
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from retina_filters.base.parallel import Outcome, Progress, map_ahead
+from retina_filters.base.parallel import Outcome, Progress, map_as_completed
 from retina_filters.cohort.cluster import cluster_workers
-from retina_filters.cohort.entry import EDITABLE, Entry, is_users, look_at_files
-from retina_filters.cohort.folder import ResultFolder, claim
-from retina_filters.cohort.inputs import Inputs, find_inputs, with_masks_from
+from retina_filters.cohort.entry import Entry, look_at_files
+from retina_filters.cohort.folder import ResultFolder
+from retina_filters.cohort.identity import identify
+from retina_filters.cohort.inputs import Inputs, find_inputs, with_masks_from, with_pixel_size
 from retina_filters.cohort.job import ANATOMY_OUTPUTS, Job
 from retina_filters.cohort.layout import TABLE
-from retina_filters.cohort.planning import plan_run
-from retina_filters.cohort.record import (
-    FOLDER_FORMAT,
-    enter_anatomy_models,
-    read_record,
-    updated_record,
-)
+from retina_filters.cohort.lock import locked
+from retina_filters.cohort.planning import Plan, plan_run
+from retina_filters.cohort.process import collector_paused, sigterm_as_interrupt
+from retina_filters.cohort.record import Record, read_record, updated_record
 from retina_filters.cohort.result import CohortResult, Stopped
-from retina_filters.cohort.table import Table
-from retina_filters.cohort.task import Failure, Task
-from retina_filters.cohort.transaction import finish_transaction
+from retina_filters.cohort.table import Table, status_of
+from retina_filters.cohort.task import Content, Failure, HashTask, RowTask, Workers
+from retina_filters.cohort.transaction import ERRORS_OF_ONE_NAME, finish_transaction
 from retina_filters.cohort.workers import local_workers
-from retina_filters.measurement.columns import PIXEL_SIZE
 
 MAX_COMMIT_TRIES = 3
-# Any other error in writing, such as a full disk, would meet the next photograph too.
-ERRORS_OF_ONE_NAME = (errno.ENAMETOOLONG, errno.EISDIR, errno.ENOTDIR, errno.EEXIST, errno.EINVAL)
+MANY_FILES = 100
 
 
 @dataclass(frozen=True)
@@ -56,35 +48,20 @@ class _Item(NamedTuple):
 def run_job(
     job: Job, given: Sequence[str | os.PathLike[str]], path: Path, options: RunOptions
 ) -> CohortResult:
-    # The collector would walk a large journal's million containers again and again.
-    with _sigterm_as_interrupt(), _garbage_collection(enabled=False):
-        return _run(job, given, path, options)
-
-
-def _run(
-    job: Job, given: Sequence[str | os.PathLike[str]], path: Path, options: RunOptions
-) -> CohortResult:
-    with ExitStack() as held:
+    with sigterm_as_interrupt(), ExitStack() as held:
         is_new = not path.exists()  # then bad inputs must not leave an empty folder behind
         if not is_new:
-            held.enter_context(claim(path))
-        folder = ResultFolder(path, options.report)
-        record = updated_record(path, folder.stored_record, job.settings, options.redo_masks)
-        if job.anatomy and (record["anatomy_models"] or job.outputs & ANATOMY_OUTPUTS):
-            hashes = {task: model.sha256 for task, model in job.anatomy.items()}
-            enter_anatomy_models(path, record, hashes, options.redo_masks)
-        inputs = _inputs(job, given, folder, options)
+            held.enter_context(_claimed(path, options.report))
+        with collector_paused():
+            folder = ResultFolder(path, options.report)
+            record = _record_for(job, folder, options)
+            inputs = _inputs(job, given, folder, options)
         if is_new:
-            held.enter_context(claim(path))
+            held.enter_context(_claimed(path, options.report))
             if read_record(path):
                 raise ValueError(f"{path} was made by another run just now; run the command again")
         try:
-            plan = plan_run(folder, record, job, inputs, options.pixel_size_um, options.cores)
-            if plan.todo:
-                with _garbage_collection(enabled=True):
-                    _work(job, plan.todo, folder, options)
-            table = Table(record, folder.journal.entries.values())
-            folder.save(record, table)
+            return _run(replace(job, settings=record["settings"]), inputs, folder, record, options)
         except (Stopped, OSError, KeyboardInterrupt) as error:
             _leave_table(folder, options.report)
             if isinstance(error, OSError):
@@ -92,42 +69,89 @@ def _run(
             raise
         finally:
             folder.stop()
-    _report_oddities(table, job, options.report)
-    worked_on = {entry["name"] for entry in plan.todo}
-    done_before = sum(
-        entry["state"] == "done" and entry["name"] not in worked_on
-        for entry in table.entries[: len(plan.listed)]
+
+
+@contextmanager
+def _claimed(path: Path, report: Callable[[str], None]) -> Iterator[None]:
+    read_record(path)  # a newer format is refused untouched
+    path.mkdir(parents=True, exist_ok=True)
+    with locked(path):
+        for note in finish_transaction(path):
+            report(note)
+        yield
+
+
+def _record_for(job: Job, folder: ResultFolder, options: RunOptions) -> Record:
+    earlier = folder.record
+    has_anatomy = job.outputs & ANATOMY_OUTPUTS or (earlier and earlier["anatomy_models"])
+    anatomy = job.anatomy_hashes if has_anatomy else {}
+    return updated_record(
+        folder.path, earlier, job.settings, anatomy, redo_masks=options.redo_masks
     )
-    return CohortResult(path / TABLE, table.rows, len(plan.listed), done_before)
 
 
 def _inputs(
     job: Job, given: Sequence[str | os.PathLike[str]], folder: ResultFolder, options: RunOptions
 ) -> Inputs:
-    known = {entry["source"] for entry in folder.journal.entries.values()}
-    inputs = find_inputs(
-        given, folder.path, known, options.report, masks_count=job.command == "measure"
-    )
-    if options.pixel_size_um and any(one.pixel_size_um for one in inputs.photographs):
-        raise ValueError(f"the manifest has a {PIXEL_SIZE.name} column; leave out --pixel-size-um")
+    entries, is_measure = folder.journal.entries.values(), job.command == "measure"
+    inputs = find_inputs(given, folder.path, entries, options.report, masks_count=is_measure)
+    if options.pixel_size_um:
+        inputs = with_pixel_size(options.pixel_size_um, inputs)
     return with_masks_from(options.masks, inputs) if options.masks else inputs
 
 
+def _run(
+    job: Job, inputs: Inputs, folder: ResultFolder, record: Record, options: RunOptions
+) -> CohortResult:
+    def hash_pixels(sources: Sequence[str]) -> dict[str, Content]:
+        if len(sources) > MANY_FILES:
+            options.report(f"Comparing the pixels of {len(sources)} files with earlier photographs")
+        with _workers(folder.path, len(sources), options) as workers:
+            found = map_as_completed(
+                lambda source: (source, workers.run(HashTask(source))), sources, workers.capacity
+            )
+            return {source: content for source, content in found if isinstance(content, Content)}
+
+    with collector_paused():
+        identities = identify(inputs, folder.journal.entries.values(), hash_pixels, options.cores)
+        folder.begin(record)
+        plan = plan_run(folder, record, job, identities, inputs.manifest)
+    if plan.todo:
+        _work(job, plan.todo, folder, options)
+    with collector_paused():
+        table = Table(record, folder.journal.entries.values())
+        if not folder.has_current_table(record):
+            folder.save(record, table)
+            folder.remove_leftovers()
+        _report_oddities(table, plan, options.report)
+        return _result(folder.path, table, plan)
+
+
+@contextmanager
+def _workers(folder: Path, tasks: int, options: RunOptions) -> Iterator[Workers]:
+    with (
+        cluster_workers(options.scheduler, folder, options.report)
+        if options.scheduler
+        else local_workers(min(options.cores, tasks)) as workers
+    ):
+        yield workers
+
+
 def _work(job: Job, todo: Sequence[Entry], folder: ResultFolder, options: RunOptions) -> None:
-    count = min(options.cores, len(todo))
-    threads = 1 if options.scheduler else options.cores // count
+    threads = 1 if options.scheduler else options.cores // min(options.cores, len(todo))
+    edits: list[int] = []
 
     def attempt(entry: Entry) -> Outcome[_Item, None]:
         for _ in range(MAX_COMMIT_TRIES):
             before = copy.deepcopy(entry)
-            look_at_files(before, str(folder.path), job.suffixes)  # the plan may be hours old
-            result = workers.run(Task(job, before, folder.path, threads))
+            look_at_files(before, str(folder.path), job.outputs)  # the plan may be hours old
+            result = workers.run(RowTask(job, before, folder.path, threads))
             if isinstance(result, Failure):
                 break
-            result.entry["state"] = "done"
             try:
-                if folder.commit(result.entry, result.outputs, before):
-                    return Outcome(_Item(entry["name"]), None)
+                if folder.commit(result.entry, before, result.outputs, result.measured):
+                    edits.append(result.edits)
+                    return Outcome(_Item(entry["file"]), None)
             except OSError as error:
                 if error.errno not in ERRORS_OF_ONE_NAME:
                     raise
@@ -137,22 +161,20 @@ def _work(job: Job, todo: Sequence[Entry], folder: ResultFolder, options: RunOpt
             result = Failure("its outputs kept changing while it was worked on")
         if result.traceback:
             folder.log(f"{entry['source']}\n{result.traceback}")
-        before["state"] = "missing" if result.is_unreachable and before["stages"] else "failed"
+        before["state"] = "missing" if result.is_unreachable and before["values"] else "failed"
         before["reason"] = result.reason
-        folder.commit(before, {}, before)
-        return Outcome(_Item(entry["name"]), None, result.reason)
+        before["key"] = job.failure_key(before) if result.is_lasting else ""
+        folder.commit(before, before, {}, {})
+        return Outcome(_Item(entry["file"]), None, result.reason)
 
-    with (
-        cluster_workers(options.scheduler, options.report)
-        if options.scheduler
-        else local_workers(count) as workers
-    ):
+    with _workers(folder.path, len(todo), options) as workers:
         try:
-            outcomes = map_ahead(attempt, todo, workers.capacity, 3 * workers.capacity)
-            for _ in options.progress(outcomes, len(todo)):
+            for _ in options.progress(map_as_completed(attempt, todo, workers.capacity), len(todo)):
                 pass
         finally:
             folder.stop()
+    if any(edits):
+        folder.note(f"Took in {sum(edits)} edit(s), to {sum(map(bool, edits))} photograph(s)")
 
 
 def _leave_table(stopped: ResultFolder, report: Callable[[str], None]) -> None:
@@ -161,25 +183,24 @@ def _leave_table(stopped: ResultFolder, report: Callable[[str], None]) -> None:
     with suppress(OSError):  # a full disk leaves no table, which is better than an old one
         finish_transaction(stopped.path)
         folder = ResultFolder(stopped.path, report)
-        record = folder.stored_record
-        if (
-            record
-            and record["format_version"] == FOLDER_FORMAT
-            and not (folder.path / TABLE).exists()
-        ):
-            folder.remove_leftovers()
-            folder.save(record, Table(record, folder.journal.entries.values()))
+        if folder.record and not folder.is_upgrading and not (folder.path / TABLE).exists():
+            folder.begin(folder.record)
+            folder.save(folder.record, Table(folder.record, folder.journal.entries.values()))
 
 
-def _report_oddities(table: Table, job: Job, report: Callable[[str], None]) -> None:
-    present = [entry for entry in table.entries if entry["state"] == "done"]
+def _report_oddities(table: Table, plan: Plan, report: Callable[[str], None]) -> None:
+    worked_on = {entry["name"] for entry in plan.todo}
+    for entry in table.entries[: plan.inputs]:
+        if status_of(entry) == "failed" and entry["name"] not in worked_on:
+            report(f"Failed: {entry['file']}: {entry['reason']}")
+    present = [entry for entry in table.entries if status_of(entry) in ("ok", "rejected")]
     if repeats := len(present) - len({entry["sha256"] for entry in present}):
         report(f"{repeats} photograph(s) are exact copies of others; the sha256 column shows which")
     theirs = [
         entry["name"] + suffix
         for entry in present
-        for suffix in job.outputs - EDITABLE.keys()
-        if is_users(entry, suffix)
+        for suffix, file in entry["files"].items()
+        if not file["accepted"]
     ]
     if theirs:
         report(
@@ -188,26 +209,18 @@ def _report_oddities(table: Table, job: Job, report: Callable[[str], None]) -> N
         )
 
 
-@contextmanager
-def _sigterm_as_interrupt() -> Iterator[None]:
-    is_ours = (
-        threading.current_thread() is threading.main_thread()
-        and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+def _result(path: Path, table: Table, plan: Plan) -> CohortResult:
+    statuses = [status_of(entry) for entry in table.entries]
+    inputs = list(zip(table.entries, statuses, strict=True))[: plan.inputs or None]
+    worked_on = {entry["name"] for entry in plan.todo}
+    return CohortResult(
+        table=path / TABLE,
+        statuses=statuses,
+        inputs=plan.inputs,
+        done_before=sum(
+            status in ("ok", "rejected") and entry["name"] not in worked_on
+            for entry, status in inputs[: plan.inputs]
+        ),
+        flagged=sum(status == "ok" and bool(entry["values"]["flags"]) for entry, status in inputs),
+        _content=table,
     )
-    if is_ours:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        if is_ours:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
-
-
-@contextmanager
-def _garbage_collection(*, enabled: bool) -> Iterator[None]:
-    restore = gc.enable if gc.isenabled() else gc.disable
-    (gc.enable if enabled else gc.disable)()
-    try:
-        yield
-    finally:
-        restore()

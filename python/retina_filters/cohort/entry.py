@@ -3,97 +3,169 @@
 These are plain dictionaries, so that keys from another tool or a later release stay in them.
 """
 
-from collections.abc import Sequence
-from typing import Any, Literal, TypedDict
+from collections.abc import Collection
+from typing import Any, Literal, NotRequired, TypedDict
 
-from retina_filters.cohort.content import Stamp, file_digest, output_stamp
-from retina_filters.files.names import CLASSES, DISC, MASK
-
-GIVEN = "given"  # before a suffix: the user's own picture, which lies outside the folder
-EDITABLE = {MASK: "mask", CLASSES: "av", DISC: "disc"}  # and the manifest's column for each
-FOUND_SIDE = "found_side"  # the model's, which a manifest or a DICOM tag overrides
-UNHASHED = ""  # an output that we wrote before hashes were kept
-
-
-class StageRecord(TypedDict):
-    """An input of None was not recorded, and matches any."""
-
-    version: int
-    inputs: Sequence[str | None]
-    output: str
-    values: dict[str, Any]
+from retina_filters.cohort.content import output_digest, output_stamp
+from retina_filters.eye.result import Source
+from retina_filters.files.formats.picture import Side
 
 
 class FileRecord(TypedDict):
+    """A file as it was last seen. `accepted` is its hash as we last wrote or measured it."""
+
+    stamp: str
     hash: str
-    stamp: Stamp
+    accepted: str
+    model: NotRequired[str]  # of a probability map
+
+
+class GivenFile(TypedDict):
+    """A picture of the user's that lies outside the folder, as it was last seen."""
+
+    path: str
+    stamp: str
+    hash: str
+
+
+class Origin(TypedDict):
+    """The pixels that we put in a layer's picture, and the hashes of what they came from."""
+
+    pixels: str
+    source: Source
+    model: str
+    given: str
+    flags: NotRequired[list[str]]  # the network's doubts, which a mask's pixels do not show
+
+
+class LayerRecord(TypedDict):
+    """The hash of a layer's pixels as they were last measured, and where they came from."""
+
+    pixels: str
+    origin: Origin | None  # None for a picture that lay there before we wrote any
+    vessels: NotRequired[str]  # of the classes: the hash of the mask that they agree with
+
+
+class Listing(TypedDict):
+    """A photograph's row in a manifest."""
+
+    manifest: str
+    listed_as: str
+    columns: dict[str, str]
+    is_excluded: bool
+
+
+class Stated(TypedDict, total=False):
+    """What the user said of these very pixels."""
+
+    pixel_size_um: float
+    side: Side
+    fovea: list[float]
+
+
+class Replacement(TypedDict):
+    """An output that is on its way into place."""
+
+    partial: str  # the hidden file beside it that holds its content; "" deletes it
+    replaces: str  # the hash of the file that was there
 
 
 class Entry(TypedDict):
+    file: str  # the photograph's path below the inputs
     name: str  # its outputs' path in the folder, less their suffix
     source: str
-    stamp: Stamp
+    stamp: str
     sha256: str
-    listed_as: str  # the manifest's own spelling of `source`
-    columns: dict[str, str]
-    pixel_size_um: float | None
-    given: dict[str, str]  # by suffix: the path of the user's own picture
-    state: Literal["new", "pending", "done", "failed", "missing"]  # "new" has never had a row
+    pixels: str
+    listing: Listing | None
+    stated: Stated
+    given: dict[str, GivenFile]  # by suffix, as are the next two
+    files: dict[str, FileRecord]
+    layers: dict[str, LayerRecord]
+    # A "retired" entry is no row. Its pictures wait in set-aside/ for its pixels to come back.
+    state: Literal["pending", "done", "failed", "missing", "retired"]
     reason: str
-    stages: dict[str, StageRecord]
-    files: dict[str, FileRecord]  # by suffix: what was last seen on disk
-    written: dict[str, str]  # by suffix: the hash of what we wrote
+    key: str  # the hash of all that `values` came from
+    traits_version: int
+    values: dict[str, Any]
+    placing: NotRequired[dict[str, Replacement]]
 
 
-def new_entry(name: str, source: str) -> Entry:
+def new_entry(file: str, source: str) -> Entry:
     return Entry(
-        name=name,
+        file=file,
+        name=file,
         source=source,
-        stamp=[],
+        stamp="",
         sha256="",
-        listed_as="",
-        columns={},
-        pixel_size_um=None,
+        pixels="",
+        listing=None,
+        stated={},
         given={},
-        state="new",
-        reason="",
-        stages={},
         files={},
-        written={},
+        layers={},
+        state="pending",
+        reason="",
+        key="",
+        traits_version=0,
+        values={},
     )
 
 
-def is_users(entry: Entry, suffix: str) -> bool:
-    """Whether that output is there, and is not the file that we wrote."""
-    seen = entry["files"].get(suffix)
-    return seen is not None and seen["hash"] != entry["written"].get(suffix)
+def is_excluded(entry: Entry) -> bool:
+    return entry["listing"] is not None and entry["listing"]["is_excluded"]
+
+
+def is_origin(layer: LayerRecord) -> bool:
+    """Return True if the layer holds the pixels that we put there."""
+    return layer["origin"] is not None and layer["pixels"] == layer["origin"]["pixels"]
+
+
+def source_of(layer: LayerRecord) -> Source:
+    if layer["origin"] is None:
+        return "given"
+    return layer["origin"]["source"] if is_origin(layer) else "edited"
+
+
+def is_untouched(entry: Entry, suffix: str) -> bool:
+    """Return True if that output is there, as we last wrote or measured it."""
+    file = entry["files"].get(suffix)
+    return file is not None and file["hash"] == file["accepted"]
+
+
+def is_disposable(entry: Entry, suffix: str) -> bool:
+    """Return True if that output holds nothing of the user's."""
+    layer = entry["layers"].get(suffix)
+    return is_untouched(entry, suffix) and (layer is None or source_of(layer) == "model")
 
 
 def hash_seen(entry: Entry, suffix: str) -> str:
-    seen = entry["files"].get(suffix)
-    return seen["hash"] if seen else ""
+    file = entry["files"].get(suffix)
+    return file["hash"] if file else ""
 
 
-def look_at_files(entry: Entry, folder: str, suffixes: frozenset[str]) -> None:
-    """Bring `files` up to date with the disk, for these outputs and those known before."""
-    files, stem = entry["files"], f"{folder}/{entry['name']}"
-    for suffix in suffixes.union(entry["written"], files):
-        if suffix.startswith(GIVEN):
-            continue
-        if not _look_at(files, suffix, stem + suffix):
-            files.pop(suffix, None)
-        elif entry["written"].get(suffix) == UNHASHED:
-            entry["written"][suffix] = files[suffix]["hash"]
+def look_at_files(entry: Entry, folder: str, suffixes: Collection[str]) -> bool:
+    """Bring the entry up to date with these outputs and its known files. True if it changed."""
+    files, stem, has_changed = entry["files"], f"{folder}/{entry['name']}", False
+    for suffix in {*suffixes, *files}:
+        if stamp := output_stamp(stem + suffix):
+            file = files.get(suffix) or FileRecord(stamp="", hash="", accepted="")
+            files[suffix] = file
+            has_changed |= _renew(file, stem + suffix, stamp)
+        else:
+            has_changed |= files.pop(suffix, None) is not None
     # A given picture that is out of reach for now stays known, as the folder has a copy.
-    for suffix, path in entry["given"].items():
-        _look_at(files, GIVEN + suffix, path)
+    for given in entry["given"].values():
+        if stamp := output_stamp(given["path"]):
+            has_changed |= _renew(given, given["path"], stamp)
+    return has_changed
 
 
-def _look_at(files: dict[str, FileRecord], key: str, path: str) -> bool:
-    stamp = output_stamp(path)
-    if stamp and (key not in files or files[key]["stamp"] != stamp):
-        try:
-            files[key] = {"hash": file_digest(path), "stamp": stamp}
-        except OSError:  # then it is not known to be ours, and is left alone
-            files[key] = {"hash": "unreadable", "stamp": []}
-    return bool(stamp)
+def _renew(file: FileRecord | GivenFile, path: str, stamp: str) -> bool:
+    if file["stamp"] == stamp:
+        return False
+    try:
+        file["hash"], file["stamp"] = output_digest(path), stamp
+    except OSError:  # then it is not known to be ours
+        file["hash"], file["stamp"] = "unreadable", ""
+    return True

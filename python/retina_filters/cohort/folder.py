@@ -1,144 +1,194 @@
-"""A result folder that a run holds. All changes to its files go through here."""
+"""A result folder. All changes to its files go through here."""
 
 import json
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from retina_filters.cohort.content import digest, file_digest, output_stamp
-from retina_filters.cohort.entry import Entry
-from retina_filters.cohort.journal import Journal, announce_outputs, append_line, read_journal
-from retina_filters.cohort.layout import JOURNAL, LOCK, LOG, RECORD, TABLE
-from retina_filters.cohort.rearranging import Rearrangement
-from retina_filters.cohort.record import FOLDER_FORMAT, Record, read_record
+from retina_filters.cohort.content import digest, output_digest, output_stamp
+from retina_filters.cohort.entry import Entry, Replacement, hash_seen, is_disposable
+from retina_filters.cohort.journal import Journal, append_line, read_journal
+from retina_filters.cohort.layout import JOURNAL, LOG, MEASURED, RECORD, TABLE
+from retina_filters.cohort.names import Names
+from retina_filters.cohort.record import Record, read_record
 from retina_filters.cohort.result import Stopped
 from retina_filters.cohort.table import Table
-from retina_filters.cohort.transaction import Move, finish_transaction, transact
-from retina_filters.files.tables import encode_table
-from retina_filters.files.write import PARTIAL, sync_folder, wait_for_release, written_beside
-
-
-@contextmanager
-def claim(path: Path) -> Iterator[None]:
-    """Hold the folder against other runs. The system frees the lock when a process dies."""
-    from filelock import FileLock, Timeout
-
-    read_record(path)  # a newer format is refused untouched
-    path.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(path / LOCK).acquire(blocking=False)
-    except Timeout as error:
-        raise ValueError(f"{path} is in use by another run") from error
-    with held:
-        finish_transaction(path)
-        yield
+from retina_filters.cohort.transaction import ERRORS_OF_ONE_NAME, Move, transact
+from retina_filters.cohort.upgrade import upgrade
+from retina_filters.files.write import (
+    PARTIAL,
+    sync_folder,
+    wait_for_release,
+    write_atomically,
+    write_beside,
+)
 
 
 class ResultFolder:
-    """Opening one changes nothing. It must be claimed before anything is saved."""
+    """Opening one changes nothing. It must be locked before anything is saved."""
 
     def __init__(self, path: Path, report: Callable[[str], None]) -> None:
         self.path, self._report = path, report
-        self.stored_record = read_record(path)
-        self.journal = read_journal(path, self.stored_record) if self.stored_record else Journal()
+        self.names = Names(path)
+        self.record = read_record(path)
+        self.journal = read_journal(path) if self.record else Journal()
+        self._finish_upgrade = self.record and upgrade(path, self.record, self.journal)
         self._lock = threading.Lock()
         self._is_stopped = False
 
-    def remove_leftovers(self) -> None:
-        """Outputs that were put in place by a run that died before it could enter them."""
-        for name, hashes in self.journal.unfinished.items():
-            for suffix, written in hashes.items():
-                path = self.path / (name + suffix)
-                if path.is_file() and file_digest(str(path)) == written:
-                    path.unlink()
-        self.journal.has_changed |= bool(self.journal.unfinished)
-        self.journal.unfinished.clear()
+    @property
+    def is_upgrading(self) -> bool:
+        return self._finish_upgrade is not None
 
-    def remove_partials(self, entries: Iterable[Entry]) -> None:
-        for parent in {os.path.dirname(entry["name"]) for entry in entries}:
-            for partial in (self.path / parent).glob(f".*{PARTIAL}"):
-                partial.unlink(missing_ok=True)
+    def begin(self, record: Record) -> None:
+        """Finish what opening the folder began, and what a run that died left half done."""
+        if self._finish_upgrade:
+            self.note(self._finish_upgrade(self.keep_copy))
+            self._finish_upgrade = None
+            record["table"] = output_digest(str(self.path / TABLE))  # it has its copy now
+        for entry in self.journal.entries.values():
+            if "placing" in entry:
+                self.journal.has_changed = True
+                try:
+                    self._place(entry, is_resumed=True)
+                except OSError as error:  # one bad name costs its own row, when that is done again
+                    if error.errno not in ERRORS_OF_ONE_NAME:
+                        raise
 
-    def save(
-        self, record: Record, table: Table | None, changes: Rearrangement | None = None
-    ) -> None:
+    def has_current_table(self, record: Record) -> bool:
+        return (
+            record == self.record
+            and not self.journal.has_changed
+            and output_digest(str(self.path / TABLE)) == record["table"]
+            and output_digest(str(self.path / JOURNAL)) == record["journal"]
+            and bool(record["table"])
+        )
+
+    def save(self, record: Record, table: Table | None, moves: Sequence[Move] = ()) -> None:
         """Write the journal and the record in one step with the moves.
 
         With no table, the old one goes: until the run ends it would be older than the masks.
         """
-        changes = changes or Rearrangement(self.path)
-        files = {JOURNAL: self.journal.encode()} if self.journal.has_changed else {}
-        if self.stored_record and self.stored_record["format_version"] < FOLDER_FORMAT:
-            self._keep_format_1(changes)
-        elif (self.path / TABLE).exists():
-            if file_digest(str(self.path / TABLE)) != record["table"] and output_stamp(
-                str(self.path / TABLE)
-            ):
-                changes.set_aside(TABLE, "it is not as we wrote it")
-            elif table is None:
-                changes.moves.append(Move(TABLE, None))
+        files, moves = {JOURNAL: self.journal.encode()}, list(moves)
+        if stored_table := output_digest(str(self.path / TABLE)):
+            if stored_table != record["table"]:
+                kept = self.keep_copy(TABLE)
+                self.note(f"Set {TABLE} aside as {kept}: it is not as we wrote it")
+            if table is None:
+                moves.append(Move(TABLE, None))
         if table:
-            files[TABLE] = encode_table(table.rows, table.names)
-            record["table"] = digest(files[TABLE])
+            files[TABLE] = table.encode()
+            record["table"], record["journal"] = digest(files[TABLE]), digest(files[JOURNAL])
         files[RECORD] = json.dumps(record, indent=1).encode()
-        if changes.moves or any(not self._holds(name, data) for name, data in files.items()):
-            transact(self.path, changes.moves, files)
-        self.stored_record, self.journal.has_changed = record, False
-        for note in changes.notes:
-            self._report(note)
-            self.log(note)
+        changed = {
+            name: data
+            for name, data in files.items()
+            if output_digest(str(self.path / name)) != digest(data)
+        }
+        for note in transact(self.path, moves, changed):
+            self.note(note)
+        self.record, self.journal.has_changed = record, False
 
-    def commit(self, entry: Entry, outputs: Mapping[str, bytes], before: Entry) -> bool:
-        """Put the outputs on disk, and then enter them. False if the user got there first."""
-        paths = {suffix: self.path / (entry["name"] + suffix) for suffix in outputs}
-        with ExitStack() as stack:
-            partials = {
-                suffix: stack.enter_context(written_beside(path, outputs[suffix]))
-                for suffix, path in paths.items()
-            }
-            for suffix, path in paths.items():
-                wait_for_release(path.parent, (partials[suffix].name, path.name))
-            with self._lock:
+    def commit(
+        self,
+        entry: Entry,
+        before: Entry,
+        outputs: Mapping[str, bytes],
+        measured: Mapping[str, bytes],
+    ) -> bool:
+        """Enter a row and put its outputs in place. Return False if the user got there first.
+
+        An empty output is deleted. The row is entered first, with the hidden files that hold its
+        outputs, so that after a crash the next run can finish the step.
+        """
+        stem = f"{self.path}/{entry['name']}"
+        for name, data in measured.items():
+            write_atomically(self.path / MEASURED / name, data)
+        partials = {
+            suffix: write_beside(Path(stem + suffix), data) if data else None
+            for suffix, data in outputs.items()
+        }
+        for suffix, partial in partials.items():
+            wait_for_release(self.path, [stem + suffix, *([str(partial)] if partial else [])])
+        sync_folder(Path(stem).parent)
+        with self._lock:
+            stamps = {suffix: file["stamp"] for suffix, file in before["files"].items()}
+            is_too_late = bool(outputs) and any(
+                output_stamp(stem + suffix) != stamps.get(suffix, "")
+                for suffix in {*outputs, *entry["layers"]}
+            )
+            if self._is_stopped or is_too_late:
+                for partial in filter(None, partials.values()):
+                    partial.unlink()
                 if self._is_stopped:
                     raise Stopped
-                for suffix, path in paths.items():
-                    seen = before["files"].get(suffix)
-                    if output_stamp(str(path)) != (seen["stamp"] if seen else []):
-                        return False
-                if paths:
-                    announce_outputs(
-                        self.path,
-                        entry["name"],
-                        {suffix: entry["written"][suffix] for suffix in paths},
-                    )
-                for suffix, path in paths.items():
-                    partials[suffix].replace(path)
-                    entry["files"][suffix]["stamp"] = output_stamp(str(path))
-                for parent in {path.parent for path in paths.values()}:
-                    sync_folder(parent)
-                append_line(self.path, entry)
-                self.journal.entries[entry["name"]] = entry
-                self.journal.has_changed = True
+                return False
+            for suffix in outputs:
+                if suffix in stamps and not is_disposable(before, suffix):
+                    kept = self.keep_copy(entry["name"] + suffix)
+                    self.note(f"Set your {entry['name']}{suffix} aside as {kept}: it is replaced")
+            entry["placing"] = {
+                suffix: Replacement(
+                    partial=partial.name if partial else "", replaces=hash_seen(before, suffix)
+                )
+                for suffix, partial in partials.items()
+            }
+            append_line(self.path, entry)
+            self._place(entry, is_resumed=False)
+            self.journal.entries[entry["name"]] = entry
+            self.journal.has_changed = True
+        sync_folder(Path(stem).parent)
         return True
+
+    def _place(self, entry: Entry, *, is_resumed: bool) -> None:
+        for suffix, replacement in entry.pop("placing").items():
+            path = self.path / (entry["name"] + suffix)
+            partial = path.parent / os.path.basename(replacement["partial"])
+            if is_resumed and replacement["partial"] and not partial.exists():
+                continue
+            if is_resumed and output_digest(str(path)) != replacement["replaces"]:
+                continue  # the user has changed it since
+            if replacement["partial"]:
+                partial.replace(path)
+                entry["files"][suffix]["stamp"] = output_stamp(str(path))
+            else:
+                path.unlink(missing_ok=True)
+
+    def keep_copy(self, name: str) -> Path:
+        """Copy a file of the folder into set-aside/, and return where it lies."""
+        data = (self.path / name).read_bytes()
+        kept = self.path / self.names.for_file_set_aside(name, digest(data))
+        write_atomically(kept, data)
+        sync_folder(kept.parent)
+        return kept
+
+    def remove_leftovers(self) -> None:
+        """Delete the hidden files of runs that died, and the measured masks that no row needs."""
+        for parent in {os.path.dirname(name) for name in self.journal.entries}:
+            with suppress(OSError):
+                for partial in (self.path / parent).glob(f".*{PARTIAL}"):
+                    partial.unlink()
+        needed = {
+            layer.get("vessels")
+            for entry in self.journal.entries.values()
+            for layer in entry["layers"].values()
+        }
+        with suppress(OSError):
+            for name in set(os.listdir(self.path / MEASURED)) - needed:
+                (self.path / MEASURED / name).unlink()
 
     def stop(self) -> None:
         """Wait for a commit that is under way, and take no more."""
         with self._lock:
             self._is_stopped = True
 
+    def note(self, text: str) -> None:
+        self._report(text)
+        self.log(text)
+
     def log(self, text: str) -> None:
         with (self.path / LOG).open("a", encoding="utf-8", errors="backslashreplace") as file:
             file.write(f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S%z} {text}\n")
-
-    def _keep_format_1(self, changes: Rearrangement) -> None:
-        """Its numbers may have been published, and its table may hold the user's notes."""
-        for name in (TABLE, JOURNAL, RECORD):
-            if output_stamp(str(self.path / name)):
-                changes.set_aside(name, "the folder was upgraded from format 1")
-
-    def _holds(self, name: str, data: bytes) -> bool:
-        path = self.path / name
-        return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data

@@ -2,44 +2,49 @@
 
 import os
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from retina_filters.base.parallel import map_ahead
-from retina_filters.cohort.content import Stamp, sha256_of, stamp_of
+from retina_filters.cohort.content import sha256_of, size_in, stamp_of
 from retina_filters.cohort.entry import Entry
-from retina_filters.cohort.inputs import Input, Inputs, name_below
+from retina_filters.cohort.inputs import Inputs, name_below
+from retina_filters.cohort.listing import Input
+from retina_filters.cohort.task import Content
+
+# Decodes these files, and leaves out any that cannot be read.
+HashPixels: TypeAlias = Callable[[Sequence[str]], Mapping[str, Content]]
 
 
 class Placement(NamedTuple):
-    """A row of the folder after this run. `entry` is what was known of the same content."""
+    """A row of the folder after this run. `entry` is what was known of the same pixels."""
 
-    name: str
+    file: str
     source: str
-    stamp: Stamp  # empty if the photograph is out of reach
+    stamp: str  # empty if the photograph is out of reach
     entry: Entry | None
     listed: Input | None  # None for a row of an earlier run
 
 
-@dataclass(frozen=True)
-class Identities:
-    """This run's inputs come first. A displaced entry's photograph was replaced by another."""
+class Identities(NamedTuple):
+    placements: list[Placement]  # this run's inputs first
+    displaced: list[Entry]  # those whose pixels no file has
+    sha256s: Mapping[str, str]  # by source, where it is known
+    damaged: Collection[str]  # the sources that could not be decoded
 
-    placements: list[Placement]
-    displaced: list[Entry]
 
-
-def identify(inputs: Inputs, entries: Mapping[str, Entry], threads: int) -> Identities:
+def identify(
+    inputs: Inputs, entries: Collection[Entry], hash_pixels: HashPixels, threads: int
+) -> Identities:
     listed = {one.source: one for one in inputs.photographs}
-    by_source = {entry["source"]: entry for entry in entries.values()}
+    owners = _Owners(entries, inputs.manifest)
+    by_source = owners.by_source
     earlier = [source for source in by_source if source not in listed]
     stamps = {source: stamp_of(source) for source in (*listed, *earlier)}
-    hashes = _hashes(stamps, by_source, listed, threads)
+    damaged = owners.read_contents(stamps, listed, hash_pixels, threads)
 
-    owners = _Owners(entries, by_source, hashes)
     owners.assign(listed)
     # The original of a copy has given its entry to that copy, and is not counted again.
     earlier = [
@@ -48,44 +53,76 @@ def identify(inputs: Inputs, entries: Mapping[str, Entry], threads: int) -> Iden
         if not (owners.is_taken(by_source[source]) and owners.is_at_home(by_source[source]))
     ]
     owners.assign(earlier)
-    for source in (*listed, *earlier):  # a photograph that is out of reach keeps its entry
-        if not stamps[source] and source in by_source:
-            owners.offer(source, by_source[source])
+    for source in (*listed, *earlier):  # out of reach, or unchanged though it was never read
+        if (entry := by_source.get(source)) and stamps[source] in ("", entry["stamp"]):
+            owners.offer(source, entry)
 
-    root = _root(inputs.root, owners.of, entries.values())
+    root = _root(inputs.root, owners.of, by_source.values())
     placements = {}
     for source, one in listed.items():
-        name = name_below(root, source)
-        placements[name] = Placement(name, source, stamps[source], owners.of.get(source), one)
+        file = name_below(root, source)
+        placements[file] = Placement(file, source, stamps[source], owners.of.get(source), one)
     others = [
-        Placement(by_source[source]["name"], source, stamps[source], owners.of.get(source), None)
+        Placement(by_source[source]["file"], source, stamps[source], owners.of.get(source), None)
         for source in earlier
     ]
     _add_earlier_rows(placements, others, root)
 
     placed = {one.entry["name"] for one in placements.values() if one.entry}
-    displaced = [entry for name, entry in entries.items() if name not in placed]
-    return Identities(list(placements.values()), displaced)
+    displaced = [entry for entry in entries if entry["name"] not in placed]
+    return Identities(list(placements.values()), displaced, owners.sha256s, damaged)
 
 
 class _Owners:
-    """Gives each entry to at most one file that has its content."""
+    """Gives each entry to at most one file that has its pixels."""
 
-    def __init__(
-        self,
-        entries: Mapping[str, Entry],
-        by_source: Mapping[str, Entry],
-        hashes: Mapping[str, str],
-    ) -> None:
+    def __init__(self, entries: Collection[Entry], manifest: str | None) -> None:
         self.of: dict[str, Entry] = {}
-        self._entries, self._by_source, self._hashes = entries, by_source, hashes
+        self.by_source = {one["source"]: one for one in entries if one["state"] != "retired"}
+        self.sha256s: dict[str, str] = {}
+        self._entries, self._manifest = entries, manifest
+        self._pixels = {one["sha256"]: one["pixels"] for one in entries if one["pixels"]}
         self._taken: set[str] = set()
+
+    def read_contents(
+        self, stamps: dict[str, str], listed: Collection[str], hash_pixels: HashPixels, threads: int
+    ) -> set[str]:
+        """Read the files that could be an entry's photograph, and return those that are damaged.
+
+        A file that cannot be opened loses its stamp.
+        """
+        for source, entry in self.by_source.items():
+            if entry["sha256"] and stamps[source] and stamps[source] == entry["stamp"]:
+                self.sha256s[source] = entry["sha256"]
+        unknown = [source for source in stamps if stamps[source] and source not in self.sha256s]
+        unclaimed = self._unclaimed(listed) if unknown else []
+        sizes = {size_in(entry["stamp"]) for entry in unclaimed}
+        alike = [source for source in unknown if size_in(stamps[source]) in sizes]
+        for source, sha256 in zip(
+            alike, map_ahead(_sha256, alike, threads, 4 * threads), strict=True
+        ):
+            if sha256:
+                self.sha256s[source] = sha256
+            else:
+                stamps[source] = ""
+
+        # Only its pixels can tell whether a file of new bytes is a photograph that we know.
+        if not unclaimed:
+            return set()
+        known = {entry["sha256"] for entry in self._entries}
+        strangers = [
+            one for one in unknown if stamps[one] and self.sha256s.get(one, "?") not in known
+        ]
+        contents = hash_pixels(strangers) if strangers else {}
+        for source, content in contents.items():
+            self.sha256s[source], self._pixels[content.sha256] = content.sha256, content.pixels
+        return set(strangers) - contents.keys()
 
     def is_taken(self, entry: Entry) -> bool:
         return entry["name"] in self._taken
 
     def is_at_home(self, entry: Entry) -> bool:
-        return self._hashes.get(entry["source"]) == entry["sha256"]
+        return entry["state"] != "retired" and self._fits(entry["source"], entry)
 
     def offer(self, source: str, entry: Entry) -> None:
         if source not in self.of and not self.is_taken(entry):
@@ -95,64 +132,56 @@ class _Owners:
     def assign(self, sources: Collection[str]) -> None:
         """Among equal photographs, the same path wins, and then the same name."""
         for source in sources:
-            if (entry := self._by_source.get(source)) and self.is_at_home(entry):
+            if (entry := self.by_source.get(source)) and self._fits(source, entry):
                 self.offer(source, entry)
-        strays = [
-            source for source in sources if source not in self.of and self._hashes.get(source)
-        ]
+        strays = [source for source in sources if source not in self.of and source in self.sha256s]
+        by_file = {entry["file"]: entry for entry in self.by_source.values()} if strays else {}
         for source in strays:
             parts = source.split(os.sep)
             for start in range(1, len(parts)):
-                entry = self._entries.get("/".join(parts[start:]))
-                if entry and entry["sha256"] == self._hashes[source]:
+                entry = by_file.get("/".join(parts[start:]))
+                if entry and self._fits(source, entry):
                     self.offer(source, entry)
         if strays := [source for source in strays if source not in self.of]:
             self._assign_by_content(strays)
 
     def _assign_by_content(self, sources: Sequence[str]) -> None:
         free: dict[str, deque[Entry]] = defaultdict(deque)
-        for entry in sorted(self._entries.values(), key=self.is_at_home):
+        for entry in sorted(self._entries, key=self.is_at_home):
             if not self.is_taken(entry):
-                free[entry["sha256"]].append(entry)
+                free[self._content(entry["sha256"])].append(entry)
         for source in sources:
-            if equals := free[self._hashes[source]]:
-                # A copy beside its original is another file, and not that one in a new place.
-                is_beside = os.path.dirname(equals[0]["source"]) == os.path.dirname(source)
-                if not (is_beside and self.is_at_home(equals[0])):
-                    self.offer(source, equals.popleft())
+            equals = free[self._content(self.sha256s[source])]
+            if equals and not self._is_second_copy(source, equals[0]):
+                self.offer(source, equals.popleft())
+
+    def _is_second_copy(self, source: str, entry: Entry) -> bool:
+        """A copy beside its original is another row, unless a manifest lists it instead."""
+        is_beside = os.path.dirname(entry["source"]) == os.path.dirname(source)
+        is_relisted = entry["listing"] and entry["listing"]["manifest"] == self._manifest
+        return is_beside and self.is_at_home(entry) and not is_relisted
+
+    def _content(self, sha256: str) -> str:
+        """Return the hash of a file's pixels, or its own where those were never hashed."""
+        return self._pixels.get(sha256, sha256)
+
+    def _fits(self, source: str, entry: Entry) -> bool:
+        sha256 = self.sha256s.get(source)
+        return sha256 is not None and self._content(sha256) == self._content(entry["sha256"])
+
+    def _unclaimed(self, listed: Collection[str]) -> list[Entry]:
+        """Return the entries whose photograph is not among the inputs where it was before."""
+        return [
+            entry
+            for entry in self._entries
+            if entry["sha256"] and not (entry["source"] in listed and self.is_at_home(entry))
+        ]
 
 
-def _hashes(
-    stamps: dict[str, Stamp], by_source: Mapping[str, Entry], listed: Collection[str], threads: int
-) -> dict[str, str]:
-    """Reads only the files that could be an entry's photograph. One that fails loses its stamp."""
-    hashes = {
-        source: entry["sha256"]
-        for source, entry in by_source.items()
-        if stamps[source] and stamps[source] == entry["stamp"]
-    }
-    sizes = {
-        entry["stamp"][0]
-        for source, entry in by_source.items()
-        if entry["sha256"] and not (source in hashes and source in listed)
-    }
-    unknown = [
-        source
-        for source, stamp in stamps.items()
-        if stamp and source not in hashes and (source in by_source or stamp[0] in sizes)
-    ]
-
-    def read(source: str) -> str | None:
-        with suppress(OSError):
-            return sha256_of(source)
-        return None
-
-    for source, found in zip(unknown, map_ahead(read, unknown, threads, 4 * threads), strict=True):
-        if found:
-            hashes[source] = found
-        else:
-            stamps[source] = []
-    return hashes
+def _sha256(source: str) -> str | None:
+    with suppress(OSError):
+        return sha256_of(source)
+    return None
 
 
 def _root(inputs_root: str, owners: Mapping[str, Entry], entries: Iterable[Entry]) -> str:
@@ -161,9 +190,9 @@ def _root(inputs_root: str, owners: Mapping[str, Entry], entries: Iterable[Entry
     def holds_inputs(root: str) -> bool:
         return bool(root) and (inputs_root + os.sep).startswith(root)
 
-    votes = Counter(_root_of(source, entry["name"]) for source, entry in owners.items())
+    votes = Counter(_root_of(source, entry["file"]) for source, entry in owners.items())
     likeliest_first = (root for root, _ in votes.most_common())
-    earlier = (_root_of(entry["source"], entry["name"]) for entry in entries)
+    earlier = (_root_of(entry["source"], entry["file"]) for entry in entries)
     return next(filter(holds_inputs, chain(likeliest_first, earlier)), inputs_root)
 
 
@@ -181,28 +210,28 @@ def _add_earlier_rows(
     If that is the same cohort in a new place, the input counts. Otherwise it is another study's.
     """
     moved = [
-        (one.entry, one.name)
+        (one.entry, one.file)
         for one in placements.values()
         if one.entry and one.entry["source"] != one.source
     ]
     old_roots = {_root_of(entry["source"], name) for entry, name in moved} - {""}
     clashes = []
     for row in others:
-        has_results = bool(row.entry and row.entry["stages"])
-        if row.name in placements:
+        has_results = bool(row.entry and row.entry["values"])
+        if row.file in placements:
             clashes += [row] if has_results else []
         elif row.stamp:
-            placements[row.name] = row
-        elif has_results and _root_of(row.source, row.name) in old_roots:
-            placements[row.name] = row._replace(source=os.path.join(root, *row.name.split("/")))
+            placements[row.file] = row
+        elif has_results and _root_of(row.source, row.file) in old_roots:
+            placements[row.file] = row._replace(source=os.path.join(root, *row.file.split("/")))
         elif has_results:
-            placements[row.name] = row
+            placements[row.file] = row
     if len(clashes) > len(moved):
         raise ValueError(
-            f"the folder already has a {clashes[0].name} that came from {clashes[0].source}; "
+            f"the folder already has a {clashes[0].file} that came from {clashes[0].source}; "
             "give the folders of both together, or use a new result folder"
         )
     for row in clashes:
-        claimant = placements[row.name]
+        claimant = placements[row.file]
         if not claimant.stamp and claimant.entry is None:
-            placements[row.name] = claimant._replace(entry=row.entry)
+            placements[row.file] = claimant._replace(entry=row.entry)

@@ -1,50 +1,49 @@
 """The photographs that a command was given: files, folder trees or a manifest."""
 
+import functools
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from retina_filters.cohort.entry import EDITABLE
-from retina_filters.cohort.layout import OWN_NAMES, SET_ASIDE, TABLE
+from retina_filters.cohort.entry import Entry
+from retina_filters.cohort.layout import JOURNAL, OWN_NAMES, RECORD, SET_ASIDE, TABLE
+from retina_filters.cohort.listing import Input, read_listing
 from retina_filters.datasets.matching import match, pictures_in
 from retina_filters.files.finding import files_below, other_kind
-from retina_filters.files.manifest import MANIFEST_SUFFIXES, ManifestRow, read_manifest
-from retina_filters.files.names import MASK, OUTPUT_SUFFIXES
-from retina_filters.measurement.columns import PIXEL_SIZE
-from retina_filters.measurement.traits import check_pixel_size
+from retina_filters.files.manifest import MANIFEST_SUFFIXES
+from retina_filters.files.names import DICOM_SUFFIXES, MASK, OUTPUT_SUFFIXES, PICTURE_SUFFIXES
+
+OUTPUT, STRAY = "output", "named like an output, or in the result folder"
+# A photograph's whole name and then one of our marks, even in a backup or a sync tool's copy.
+LIKE_AN_OUTPUT = re.compile(
+    "({})(.gz)?({})(?![a-z])".format(
+        "|".join(PICTURE_SUFFIXES + DICOM_SUFFIXES),
+        "|".join(suffix.rpartition(".")[0] for suffix in OUTPUT_SUFFIXES),
+    ).replace(".", r"\."),
+    re.IGNORECASE,
+)
 
 
-@dataclass(frozen=True)
-class Input:
-    """A photograph's absolute path. The rest comes from a manifest, if `listed_as` is not empty."""
-
-    source: str
-    listed_as: str = ""
-    columns: Mapping[str, str] = field(default_factory=dict)
-    pixel_size_um: float | None = None
-    given: Mapping[str, str] = field(default_factory=dict)  # by suffix; "" says that there is none
-
-
-@dataclass(frozen=True)
-class Inputs:
+class Inputs(NamedTuple):
     """`root` is the folder that holds them all."""
 
     photographs: list[Input]
     root: str
+    manifest: str | None = None
 
 
 def find_inputs(
     given: Sequence[str | os.PathLike[str]],
     output: Path,
-    known: Collection[str],
+    entries: Collection[Entry],
     report: Callable[[str], None],
     *,
     masks_count: bool,
 ) -> Inputs:
-    """`known` has the photographs of earlier runs, which may be out of reach for now.
+    """`entries` are those of earlier runs, whose photographs may be out of reach for now.
 
     With `masks_count`, files named like our masks are inputs where there is nothing else.
     """
@@ -57,18 +56,22 @@ def find_inputs(
     if any(path.lower().endswith(MANIFEST_SUFFIXES) and os.path.isfile(path) for path in paths):
         if len(paths) > 1:
             raise ValueError("a manifest must be the only input")
-        return _from_manifest(Path(paths[0]))
+        return _from_manifest(Path(paths[0]), report)
+
+    known = {entry["source"] for entry in entries}
 
     def is_known(path: str) -> bool:
         return any(source == path or source.startswith(path + os.sep) for source in known)
 
     if absent := [path for path in paths if not os.path.exists(path) and not is_known(path)]:
         raise ValueError(f"{absent[0]} does not exist")
-    files = _pictures([path for path in paths if os.path.exists(path)], output, known, report)
-    sources = [path for path in files if not path.endswith(OUTPUT_SUFFIXES)]
-    is_own_folder = bool(known) and paths == [str(output)]
-    if not sources and masks_count and not is_own_folder:
-        sources = [path for path in files if path.endswith(MASK)]
+    search = _Search(output, entries, report)
+    for path in filter(os.path.exists, paths):
+        search.add(path)
+    is_own_folder = bool(entries) and paths == [str(output)]
+    takes_masks = masks_count and not search.photographs and not is_own_folder
+    sources = sorted(search.masks if takes_masks else search.photographs)
+    search.report_others(besides=sources)
     if not (sources or is_own_folder or any(map(is_known, paths))):
         raise ValueError(f"found no photographs in {', '.join(map(str, given))}")
     root = os.path.commonpath(
@@ -89,13 +92,20 @@ def with_masks_from(folder: Path, inputs: Inputs) -> Inputs:
     if not masks:
         raise ValueError(f"no mask in {folder} is named like one of the photographs")
     photographs = [
-        replace(
-            one,
-            given={**one.given, MASK: one.given.get(MASK) or str(masks.get(names[one.source], ""))},
-        )
+        one._replace(given={MASK: str(masks.get(names[one.source], "")), **one.given})
         for one in inputs.photographs
     ]
-    return Inputs(photographs, inputs.root)
+    return inputs._replace(photographs=photographs)
+
+
+def with_pixel_size(pixel_size_um: float, inputs: Inputs) -> Inputs:
+    if any("pixel_size_um" in one.stated for one in inputs.photographs):
+        raise ValueError("the manifest has a pixel_size_um column; leave out --pixel-size-um")
+    photographs = [
+        one._replace(stated={**one.stated, "pixel_size_um": pixel_size_um})
+        for one in inputs.photographs
+    ]
+    return inputs._replace(photographs=photographs)
 
 
 def name_below(root: str, source: str) -> str:
@@ -103,58 +113,98 @@ def name_below(root: str, source: str) -> str:
     return source[len(root) :].lstrip(os.sep).replace(os.sep, "/")
 
 
-def _pictures(
-    paths: Sequence[str], output: Path, known: Collection[str], report: Callable[[str], None]
-) -> list[str]:
-    """A file that was named outright counts as a picture, so that it gets a row."""
+class _Search:
+    """Sorts the files below the inputs into photographs, our own outputs, and the rest."""
 
-    def skip(path: str, cause: str) -> None:
-        report(f"Passed over {path}: {cause}")
+    def __init__(
+        self, output: Path, entries: Collection[Entry], report: Callable[[str], None]
+    ) -> None:
+        self.photographs: set[str] = set()
+        self.masks: set[str] = set()
+        self._output, self._entries, self._report = str(output) + os.sep, entries, report
+        self._known = {entry["source"] for entry in entries}
+        self._others: dict[str, str] = {}
 
-    ours = {str(output / name) for name in OWN_NAMES}
-    set_aside = str(output / SET_ASIDE) + os.sep
-    found, others = set(), Counter[str]()
-    for given in paths:
+    def add(self, given: str) -> None:
+        """A file that was named outright counts as a picture, so that it gets a row."""
         if not os.path.isdir(given):
-            found.add(given)
-            continue
-        for path in files_below(given, skip):
-            if path in ours or path.startswith(set_aside):
-                continue
-            if path in known or path.endswith(OUTPUT_SUFFIXES) or not (kind := other_kind(path)):
-                found.add(path)
+            is_output = self._is_output(given) or self._is_mask_of_sibling(given)
+            self._enter(given, OUTPUT if is_output and given not in self._known else "")
+            return
+        holds_output = self._output.startswith(given.rstrip(os.sep) + os.sep)
+        is_output_below = holds_output and given + os.sep != self._output
+        for path in files_below(given, self._skip):
+            if path in self._known:
+                self._enter(path, "")
+            elif self._is_output(path):
+                self._enter(path, OUTPUT)
+            elif (
+                (is_output_below and path.startswith(self._output))
+                or LIKE_AN_OUTPUT.search(os.path.basename(path))
+                or self._is_output_of_another_folder(path)
+                or self._is_mask_of_sibling(path)
+            ):
+                self._enter(path, STRAY)
             else:
-                others[kind] += 1
-    if others:
-        kinds = ", ".join(f"{count} {kind}" for kind, count in others.most_common())
-        report(f"Passed over {others.total()} file(s) that are not photographs we read: {kinds}")
-    return sorted(found)
+                self._enter(path, other_kind(path))
+
+    def report_others(self, besides: Collection[str]) -> None:
+        kinds = Counter(self._others[path] for path in self._others.keys() - besides)
+        if kinds:
+            counts = ", ".join(f"{count} {kind}" for kind, count in sorted(kinds.items()))
+            self._report(
+                f"Passed over {kinds.total()} file(s) that are not photographs we read: {counts}"
+            )
+
+    def _enter(self, path: str, kind: str) -> None:
+        """`kind` is empty for a photograph."""
+        if not kind:
+            self.photographs.add(path)
+            return
+        if path.endswith(MASK):
+            self.masks.add(path)
+        if kind != OUTPUT:
+            self._others[path] = kind
+
+    def _skip(self, path: str, cause: str) -> None:
+        self._report(f"Passed over {path}: {cause}")
+
+    def _is_output(self, path: str) -> bool:
+        """Return True for a file of the result folder's own, or an output beside its photograph."""
+        if path.startswith(self._output):
+            name = path[len(self._output) :].replace(os.sep, "/")
+            if name in OWN_NAMES or name.startswith(f"{SET_ASIDE}/"):
+                return True
+        if not path.endswith(OUTPUT_SUFFIXES):
+            return False
+        stem = path.rsplit(".", 2)[0]
+        return (path.startswith(self._output) and stem in self._stems) or os.path.isfile(stem)
+
+    @functools.cached_property
+    def _stems(self) -> set[str]:
+        return {self._output + entry["name"].replace("/", os.sep) for entry in self._entries}
+
+    @staticmethod
+    def _is_mask_of_sibling(path: str) -> bool:
+        """Return True for a.mask.png beside a.jpg."""
+        stem = path.removesuffix(MASK)
+        suffixes = (*PICTURE_SUFFIXES, *DICOM_SUFFIXES)
+        return stem != path and any(
+            os.path.isfile(stem + spelling) for one in suffixes for spelling in (one, one.upper())
+        )
+
+    def _is_output_of_another_folder(self, path: str) -> bool:
+        return path.endswith(OUTPUT_SUFFIXES) and any(
+            (folder / RECORD).exists() and (folder / JOURNAL).exists()
+            for folder in Path(path).parents
+            if folder != Path(self._output)
+        )
 
 
-def _from_manifest(path: Path) -> Inputs:
-    rows = read_manifest(path, "file", optional=[PIXEL_SIZE.name, *EDITABLE.values()])
-    folders = {os.path.dirname(source) for source in rows}
+def _from_manifest(path: Path, report: Callable[[str], None]) -> Inputs:
+    photographs = read_listing(path, report)
+    folders = {os.path.dirname(one.source) for one in photographs}
     # As the manifest spells them, where it names only files below itself.
     is_above_all = all(Path(folder).is_relative_to(path.parent) for folder in folders)
     root = str(path.parent) if is_above_all else os.path.commonpath(list(folders))
-    return Inputs([_from_row(source, row) for source, row in rows.items()], root)
-
-
-def _from_row(source: str, row: ManifestRow) -> Input:
-    try:
-        pixel_size_um = _parse_pixel_size(row.take(PIXEL_SIZE.name))
-    except ValueError as error:
-        raise ValueError(f"{row.place}: {error}") from error
-    cells = {suffix: row.take(name) for suffix, name in EDITABLE.items() if name in row.cells}
-    given = {suffix: cell and row.resolve(cell) for suffix, cell in cells.items()}
-    patient = {"patient": row.patient} if row.patient else {}
-    return Input(source, row.file, row.cells | patient, pixel_size_um, given)
-
-
-def _parse_pixel_size(cell: str) -> float | None:
-    """A comma can only be a decimal one: no pixel is thousands of micrometres wide."""
-    if cell.lower() in ("", "na", "n/a", "nan"):
-        return None
-    if not re.fullmatch(r"\+?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", cell):
-        raise ValueError(f"{PIXEL_SIZE.name} must be a number or empty; got {cell!r}")
-    return check_pixel_size(float(cell.replace(",", ".")))
+    return Inputs(photographs, root, str(path))

@@ -3,20 +3,23 @@
 import functools
 import os
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from retina_filters import __version__
 from retina_filters.base.checks import check_bool, check_choice
-from retina_filters.cohort.content import sha256_of
+from retina_filters.cohort.content import digest, sha256_of
 from retina_filters.cohort.entry import Entry
-from retina_filters.cohort.record import settings_digest
+from retina_filters.cohort.record import model_hashes
+from retina_filters.eye.examine import EXAMINE_VERSION
 from retina_filters.files.names import CLASSES, DISC, ENHANCED, MASK, PROBABILITY
 from retina_filters.filters.sizes import PRESETS
-from retina_filters.models.loading import load_for_task, model_path
+from retina_filters.measurement.traits import TRAITS_VERSION
+from retina_filters.models.loading import Model, load_for_task, model_path
 from retina_filters.models.network import NetworkModel
 from retina_filters.segmentation.methods import Method, UNet
-from retina_filters.segmentation.segmenter import Segmenter, bind
+from retina_filters.segmentation.segmenter import bind
 
 ANATOMY_OUTPUTS = frozenset([CLASSES, DISC])
 
@@ -38,54 +41,65 @@ class AnatomyModel(NamedTuple):
 class Job:
     """`settings` are those that all rows of a folder must share. Only `segment` has a `method`."""
 
+    command: str
     settings: dict[str, Any]
+    outputs: frozenset[str]  # the suffixes of the files that are wanted
     method: Method | None = None
     model: Path | None = None
-    outputs: frozenset[str] = frozenset()  # the suffixes of the optional files that are wanted
     anatomy: Mapping[str, AnatomyModel] = field(default_factory=dict)  # by task
 
     @property
-    def command(self) -> str:
-        return str(self.settings["command"])
-
-    @property
-    def suffixes(self) -> frozenset[str]:
-        """Of all the files that it writes."""
-        return self.outputs if self.command == "enhance" else self.outputs | {MASK}
+    def anatomy_hashes(self) -> dict[str, str]:
+        return {task: model.sha256 for task, model in self.anatomy.items()}
 
     @functools.cached_property
-    def settings_hash(self) -> str:
-        return settings_digest(self.settings)
+    def model_hashes(self) -> dict[str, str]:
+        return model_hashes(self.settings, self.anatomy_hashes)
 
-    def segmenter(self) -> Segmenter:
-        if self.method is None:
-            raise ValueError(
-                "it has no mask; name one in a manifest's mask column, or with --masks"
-            )
+    def vessel_model(self) -> Model | None:
+        assert self.method is not None
         segmenter = bind(self.method, self.model)
         _check_unchanged(self.model, segmenter.model_sha256, self.settings["model_sha256"])
-        return segmenter
+        return segmenter.model
 
     def has_anatomy(self, entry: Entry) -> bool:
-        """Anatomy that an earlier run found must not go out of date."""
+        """Return True if anatomy is asked for, or an earlier run wrote it."""
         return not (
             ANATOMY_OUTPUTS.isdisjoint(self.outputs) and ANATOMY_OUTPUTS.isdisjoint(entry["files"])
         )
 
+    def row_key(self, entry: Entry) -> str:
+        """Hash all that a row depends on: the photograph, its layers, the settings and versions."""
+        stated, files, given = entry["stated"], entry["files"], entry["given"]
+        origin = entry["layers"][MASK]["origin"] if MASK in entry["layers"] else None
+        parts = [
+            f"{EXAMINE_VERSION} {TRAITS_VERSION} {entry['sha256']}",
+            f"{stated.get('side')} {stated.get('fovea')}",
+            *self.model_hashes.values(),
+            *[suffix + files[suffix]["hash"] for suffix in sorted(files)],
+            *[f"given{suffix}{given[suffix]['hash']}" for suffix in sorted(given)],
+            # `measure` keeps the copy of a mask that is no longer given, and `segment` does not.
+            self.command if origin and origin["given"] and MASK not in given else "",
+        ]
+        return digest(" ".join(parts).encode())
+
+    def failure_key(self, entry: Entry) -> str:
+        """Hash all that could make a row that failed on its files succeed."""
+        paths = [given["path"] for given in entry["given"].values()]
+        parts = (self.row_key(entry), entry["stamp"], paths, self.command, sorted(self.outputs))
+        return digest(ascii((*parts, __version__)).encode())
+
 
 def _check_unchanged(path: Path | None, sha256: str | None, expected: str | None) -> None:
     if sha256 != expected:
-        raise ValueError(f"{path or 'the shipped file'} is not the model that this run began with")
+        raise OSError(f"{path or 'the shipped file'} is not the model that this run began with")
 
 
-def with_anatomy_models(job: Job, paths: Mapping[str, str | os.PathLike[str] | None]) -> Job:
-    models = {}
-    for task, given in paths.items():
-        path = None if given is None else Path(given).absolute()
-        if path:
-            load_for_task(task, path)  # so that a wrong file is refused before any work
-        models[task] = AnatomyModel(task, path, sha256_of(str(model_path(path, task))))
-    return replace(job, anatomy=models)
+def anatomy_model(task: str, given: str | os.PathLike[str] | None) -> AnatomyModel:
+    path = None if given is None else Path(given).absolute()
+    if path:
+        load_for_task(task, path)  # so that a wrong file is refused before any work
+    return AnatomyModel(task, path, sha256_of(str(model_path(path, task))))
 
 
 def segment_job(
@@ -101,11 +115,11 @@ def segment_job(
         **asdict(segmenter.method),
         "model_sha256": segmenter.model_sha256,
     }
-    return Job(settings, segmenter.method, path, outputs)
+    return Job("segment", settings, outputs | {MASK}, segmenter.method, path)
 
 
 def measure_job(outputs: frozenset[str]) -> Job:
-    return Job({"command": "measure"}, outputs=outputs)
+    return Job("measure", {"command": "measure"}, outputs | {MASK})
 
 
 def enhance_job(preset: str | None, bright_vessels: bool) -> Job:
@@ -113,4 +127,4 @@ def enhance_job(preset: str | None, bright_vessels: bool) -> Job:
         check_choice("preset", preset, PRESETS)
     bright_vessels = check_bool("bright_vessels", bright_vessels)
     settings = {"command": "enhance", "preset": preset, "bright_vessels": bright_vessels}
-    return Job(settings, outputs=frozenset([ENHANCED]))
+    return Job("enhance", settings, frozenset([ENHANCED]))

@@ -1,4 +1,6 @@
-"""The names of a result folder's own files. The format is in docs/result-folder.md."""
+"""The names in a result folder. The format is in docs/result-folder.md."""
+
+from retina_filters.files.names import CLASSES, DISC, ENHANCED, MASK, OVERLAY, PROBABILITY, SEGMENTS
 
 RECORD = "run.json"
 JOURNAL = "journal.jsonl"
@@ -7,4 +9,6 @@ REPORT = "report.html"
 LOG = "retina-filters.log"
 LOCK = ".lock"
 SET_ASIDE = "set-aside"
+MEASURED = ".measured"  # each mask as it was last measured, which tells two edits apart
 OWN_NAMES = (RECORD, JOURNAL, TABLE, REPORT, LOG, SET_ASIDE)
+FOLDER_SUFFIXES = (MASK, CLASSES, DISC, OVERLAY, PROBABILITY, SEGMENTS, ENHANCED)

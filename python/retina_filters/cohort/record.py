@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from retina_filters import __version__
-from retina_filters.cohort.content import digest
+from retina_filters.cohort.content import DIGEST_LENGTH, digest
 from retina_filters.cohort.layout import JOURNAL, RECORD, TABLE
 from retina_filters.measurement.traits import TRAITS_VERSION
+from retina_filters.models.network import VESSEL_TASK
 
-FOLDER_FORMAT = 2
+FOLDER_FORMAT = 3
 
 
 class Record(TypedDict):
@@ -20,6 +21,7 @@ class Record(TypedDict):
     anatomy_models: dict[str, str]  # by task, the hashes of those that have been used
     traits_version: int
     table: str  # the hash of the results.csv that we last wrote
+    journal: str  # and of the journal that it came from
 
 
 def read_record(folder: Path) -> Record | None:
@@ -34,22 +36,26 @@ def read_record(folder: Path) -> Record | None:
         raise ValueError(f"{folder / RECORD} is damaged, or not ours") from error
     if version > FOLDER_FORMAT:
         raise ValueError(f"{folder} has format version {version}; upgrade retina_filters")
-    if version == 1:
-        record["traits_version"], record["table"], record["anatomy_models"] = 1, "", {}
     return record
 
 
 def updated_record(
-    folder: Path, earlier: Record | None, settings: dict[str, Any], redo_masks: bool
+    folder: Path,
+    earlier: Record | None,
+    settings: dict[str, Any],
+    anatomy_models: dict[str, str],
+    *,
+    redo_masks: bool,
 ) -> Record:
-    """The record for a run with these settings. Those that would mix two models are refused."""
+    """Return the record for a run with these settings. Refuse any that would mix two models."""
     record = Record(
         format_version=FOLDER_FORMAT,
         release=__version__,
         settings=settings,
-        anatomy_models={},
+        anatomy_models=anatomy_models,
         traits_version=TRAITS_VERSION,
-        table="",
+        table=earlier["table"] if earlier else "",
+        journal=earlier["journal"] if earlier else "",
     )
     if earlier is None:
         if foreign := [name for name in (TABLE, JOURNAL) if (folder / name).exists()]:
@@ -59,34 +65,29 @@ def updated_record(
         raise ValueError(
             f"{folder} was measured by release {earlier['release']}; upgrade retina_filters"
         )
-    before = earlier["settings"]
-    commands = before["command"], settings["command"]
-    if commands == ("segment", "measure"):
-        record["settings"] = before
-    elif commands != ("measure", "segment") and not (
-        commands == ("segment", "segment") and redo_masks
-    ):
-        _refuse_change(folder, before, settings)
-    return (
-        earlier | record | {"table": earlier["table"], "anatomy_models": earlier["anatomy_models"]}
-    )
-
-
-def enter_anatomy_models(
-    folder: Path, record: Record, hashes: Mapping[str, str], redo_masks: bool
-) -> None:
-    for task, sha256 in hashes.items():
-        if record["anatomy_models"].get(task, sha256) != sha256 and not redo_masks:
+    match earlier["settings"]["command"], settings["command"]:
+        case "segment", "measure":
+            record["settings"] = earlier["settings"]
+        case "measure", "segment":
+            pass
+        case "segment", "segment" if redo_masks:
+            pass
+        case _:
+            _refuse_change(folder, earlier["settings"], settings)
+    for task, sha256 in earlier["anatomy_models"].items():
+        if anatomy_models.get(task) != sha256 and not redo_masks:
             raise ValueError(
                 f"{folder} was made with another model for {task}; give that one, "
                 "use a new folder, or add --redo-masks to make its unedited pictures again"
             )
-    record["anatomy_models"] = dict(hashes)
+    return earlier | record
 
 
-def settings_digest(settings: Mapping[str, Any]) -> str:
+def model_hashes(settings: Mapping[str, Any], anatomy_models: Mapping[str, str]) -> dict[str, str]:
+    """Name each task's model as a layer's origin does. The vessels' includes its settings."""
     stated = {name: value for name, value in settings.items() if value is not None}
-    return digest(json.dumps(stated, sort_keys=True).encode())
+    anatomy = {task: sha256[:DIGEST_LENGTH] for task, sha256 in anatomy_models.items()}
+    return {VESSEL_TASK: digest(json.dumps(stated, sort_keys=True).encode()), **anatomy}
 
 
 def _refuse_change(folder: Path, before: Mapping[str, Any], now: Mapping[str, Any]) -> None:

@@ -4,13 +4,17 @@ All are first gathered in a hidden folder, beside their plan, and then put in th
 that folder marks the turn, so either half can be repeated.
 """
 
+import errno
 import json
+import os
 import shutil
 from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from retina_filters.cohort.content import output_digest
+from retina_filters.cohort.layout import SET_ASIDE
 from retina_filters.files.write import (
     sync_folder,
     wait_for_release,
@@ -19,6 +23,15 @@ from retina_filters.files.write import (
 )
 
 GATHERING, PLACING, PLAN = ".gathering", ".placing", "plan.json"
+# Any other error in writing, such as a full disk, would meet the next file too.
+ERRORS_OF_ONE_NAME = (
+    errno.ENAMETOOLONG,
+    errno.EISDIR,
+    errno.ENOTDIR,
+    errno.EEXIST,
+    errno.EINVAL,
+    errno.EILSEQ,
+)
 
 
 class Move(NamedTuple):
@@ -28,7 +41,8 @@ class Move(NamedTuple):
     target: str | None
 
 
-def transact(folder: Path, moves: Sequence[Move], files: Mapping[str, bytes]) -> None:
+def transact(folder: Path, moves: Sequence[Move], files: Mapping[str, bytes]) -> list[str]:
+    """Make the moves and write the files. Return notes for the user."""
     # Before the plan is written: whatever a spreadsheet saved later, finishing it would destroy.
     wait_for_release(folder, chain(files, (source for source, _ in moves if source)))
     gathering = folder / GATHERING
@@ -38,15 +52,16 @@ def transact(folder: Path, moves: Sequence[Move], files: Mapping[str, bytes]) ->
     plan = [*(Move(None, name) for name in files), *moves]
     write_atomically(gathering / PLAN, json.dumps(plan).encode())
     sync_folder(gathering)
-    finish_transaction(folder)
+    return finish_transaction(folder)
 
 
-def finish_transaction(folder: Path) -> None:
-    """Complete the one that was begun, if any."""
+def finish_transaction(folder: Path) -> list[str]:
+    """Complete the one that was begun, if any. Return notes for the user."""
+    notes = []
     gathering, placing = folder / GATHERING, folder / PLACING
     if (gathering / PLAN).exists():
         for index, (source, _) in enumerate(json.loads((gathering / PLAN).read_bytes())):
-            if source and (folder / source).exists():
+            if source and os.path.exists(folder / source):
                 (folder / source).rename(gathering / str(index))
         sync_folder(gathering)
         wait_for_release(gathering, (path.name for path in gathering.glob("*")))
@@ -54,13 +69,27 @@ def finish_transaction(folder: Path) -> None:
         sync_folder(folder)
     if (placing / PLAN).exists():
         parents = set()
-        for index, (_, target) in enumerate(json.loads((placing / PLAN).read_bytes())):
+        for index, (source, target) in enumerate(json.loads((placing / PLAN).read_bytes())):
             if target and (placing / str(index)).exists():
-                (folder / target).parent.mkdir(parents=True, exist_ok=True)
-                (placing / str(index)).replace(folder / target)
-                parents.add((folder / target).parent)
+                placed = _place(placing / str(index), folder / target, folder / SET_ASIDE)
+                if placed != folder / target:
+                    notes.append(f"Set {source} aside as {placed}: it cannot be named {target}")
+                parents.add(placed.parent)
         for parent in parents:
             sync_folder(parent)
     for leftover in (gathering, placing):
         if leftover.exists():
             shutil.rmtree(leftover)
+    return notes
+
+
+def _place(file: Path, target: Path, refuge: Path) -> Path:
+    """Move a file to its target, or else to the refuge: one bad name must not jam the folder."""
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        return file.replace(target)
+    except OSError as error:
+        if error.errno not in ERRORS_OF_ONE_NAME:
+            raise
+    refuge.mkdir(exist_ok=True)
+    return file.replace(refuge / (output_digest(str(file)) + target.suffix))

@@ -15,14 +15,14 @@ from contextlib import contextmanager, suppress
 
 from retina_filters.base import ALLOWED_CPUS
 from retina_filters.cohort.result import Stopped
-from retina_filters.cohort.task import WORKER_DIED, Failure, Finished, Task, Workers
+from retina_filters.cohort.task import WORKER_DIED, Failure, Result, Task, Workers
 
 TRIES = 2
 # With these, every worker would pin itself to the first CPU.
 PINNING_VARIABLES = ("OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY")
-# Unless the user has set them.
 WORKER_VARIABLES = {
-    "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin, on cores that other workers need
+    # Each library would start a thread for each core, and the other workers need those.
+    **dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1"),
     # Or glibc returns each photograph's arrays to the system, and the next one faults them in.
     "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
     "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20),
@@ -31,40 +31,49 @@ WORKER_VARIABLES = {
 
 @contextmanager
 def local_workers(count: int) -> Iterator[Workers]:
-    workers = [_Worker() for _ in range(count)]
-    idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
-    for worker in workers:
-        idle.put(worker)
+    workers = _LocalWorkers(count)
+    try:
+        yield workers
+    finally:
+        workers.close()
 
-    def run(task: Task) -> Finished | Failure:
-        worker = idle.get()
+
+class _LocalWorkers:
+    def __init__(self, count: int) -> None:
+        self._all = [Worker() for _ in range(count)]
+        self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
+        for worker in self._all:
+            self._idle.put(worker)
+
+    def capacity(self) -> int:
+        return len(self._all) + 1  # so that all are busy while one's outputs are written
+
+    def run(self, task: Task[Result]) -> Result | Failure:
+        worker = self._idle.get()
         try:
             return worker.run(task)
         finally:
-            idle.put(worker)
+            self._idle.put(worker)
 
-    try:
-        # One thread more than workers, so that all are busy while one's outputs are written.
-        yield Workers(run, count + 1)
-    finally:
-        for worker in workers:
+    def close(self) -> None:
+        for worker in self._all:
             worker.close()
 
 
-class _Worker:
+class Worker:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._is_closed = False
         self._process = _start()
 
-    def run(self, task: Task) -> Finished | Failure:
+    def run(self, task: Task[Result]) -> Result | Failure:
         for _ in range(TRIES):
             process = self._process
             assert process.stdin and process.stdout
             try:
                 pickle.dump(task, process.stdin)
                 process.stdin.flush()
-                result: Finished | Failure = pickle.load(process.stdout)
+                result: Result | Failure = pickle.load(process.stdout)
             except (OSError, EOFError, ValueError, pickle.UnpicklingError):
                 with self._lock:
                     if self._is_closed:
@@ -82,9 +91,9 @@ class _Worker:
 
 
 def _start() -> subprocess.Popen[bytes]:
-    environment = WORKER_VARIABLES | {
+    environment = {
         name: value for name, value in os.environ.items() if name not in PINNING_VARIABLES
-    }
+    } | WORKER_VARIABLES
     environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
     # In a session or group of its own, Ctrl-C does not reach it. It ends when its input closes.
     process = subprocess.Popen(

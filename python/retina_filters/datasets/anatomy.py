@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from retina_filters.anatomy.arteries import VesselClasses
+from retina_filters.anatomy.arteries import ARTERY, VEIN, VesselClasses
 from retina_filters.anatomy.class_picture import read_class_picture
 from retina_filters.anatomy.disc import disc_circle
 from retina_filters.anatomy.landmarks import Point
@@ -64,10 +64,11 @@ def read_classes(sample: Sample) -> tuple[Array, VesselClasses, Mask]:
     if sample.label is None:
         raise ValueError(f"{sample.name} has no picture of its arteries and veins")
     img = read_image(sample.image)
-    classes, vessels = read_class_picture(sample.label, as_photograph(img, sample.name).shape)
+    labels = read_same_size(read_class_picture, sample.label, as_photograph(img, sample.name).shape)
+    classes = VesselClasses(labels == ARTERY, labels == VEIN)
     if not (classes.artery.any() and classes.vein.any()):
         raise ValueError(f"{sample.label} must have red arteries and blue veins")
-    return img, classes, vessels
+    return img, classes, labels > 0
 
 
 def read_landmarks(sample: Sample) -> tuple[Array, LandmarkLabel]:

@@ -1,14 +1,13 @@
 """Pairs photographs with the files that belong to them, by name."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from retina_filters.datasets.sample import DatasetError
 from retina_filters.files.finding import pictures_below
-from retina_filters.files.names import MASK, OUTPUT_SUFFIXES
+from retina_filters.files.names import MASK, OUTPUT_SUFFIXES, folded
 
 
 def pictures_in(folder: Path) -> dict[str, Path]:
@@ -28,7 +27,7 @@ def match(names: Iterable[str], files: dict[str, Path]) -> dict[str, Path]:
     """
     owners: dict[str, list[str]] = defaultdict(list)
     for name in names:
-        for key in {_fold(name), _fold(stem(name))}:
+        for key in {folded(name), folded(stem(name))}:
             owners[key].append(name)
     # Of our own outputs beside a mask, only that one is meant.
     not_masks = tuple(suffix for suffix in OUTPUT_SUFFIXES if suffix != MASK)
@@ -38,7 +37,7 @@ def match(names: Iterable[str], files: dict[str, Path]) -> dict[str, Path]:
         # A gzipped file often lies beside its unpacked copy.
         if name.endswith(not_masks) or (name.endswith(".gz") and name[:-3] in files):
             continue
-        fitting = next((owners[key] for key in _prefixes(_fold(name)) if key in owners), [])
+        fitting = next((owners[key] for key in _prefixes(folded(name)) if key in owners), [])
         if len(fitting) > 1:
             faults.append(f"{path} could belong to {' or '.join(fitting)}")
         for owner in fitting[:1]:
@@ -49,10 +48,6 @@ def match(names: Iterable[str], files: dict[str, Path]) -> dict[str, Path]:
     if faults:
         raise DatasetError(faults)
     return {name: paths[0] for name, paths in claims.items()}
-
-
-def _fold(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _prefixes(name: str) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """Which files are pictures by their names, and what our outputs are called."""
 
+import unicodedata
+
 CLASSES = ".av.png"
 DISC = ".disc.png"
 ENHANCED = ".enhanced.png"
@@ -19,3 +21,8 @@ DICOM_SUFFIXES = (".dcm", ".dicom")
 def has_suffix(name: str, suffixes: tuple[str, ...]) -> bool:
     """In any case, and gzipped or not."""
     return name.lower().removesuffix(".gz").endswith(suffixes)
+
+
+def folded(name: str) -> str:
+    """Spell a name as the most lenient file system compares it."""
+    return unicodedata.normalize("NFC", name).casefold()

@@ -5,8 +5,8 @@ import io
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,9 +25,12 @@ RELEASE_SECONDS = 2  # virus scanners and indexers hold a new file for a moment
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace `path` in one step, so that a reader or a crash never meets half a file."""
-    with written_beside(path, data) as partial:
+    partial = write_beside(path, data)
+    try:
         wait_for_release(path.parent, (partial.name, path.name))
         partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def wait_for_release(folder: Path, names: Iterable[str]) -> None:
@@ -41,16 +44,16 @@ def wait_for_release(folder: Path, names: Iterable[str]) -> None:
                 time.sleep(0.05)
 
 
-@contextmanager
-def written_beside(path: Path, data: bytes) -> Iterator[Path]:
-    """A hidden file with the data on disk, ready to be renamed to `path`."""
+def write_beside(path: Path, data: bytes) -> Path:
+    """Put the data on disk in a hidden file, ready to be renamed to `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{os.urandom(16).hex()}{PARTIAL}")
     try:
         write_durably(partial, data)
-        yield partial
-    finally:
+    except BaseException:
         partial.unlink(missing_ok=True)
+        raise
+    return partial
 
 
 def write_durably(path: Path, data: bytes, mode: str = "wb") -> None:

@@ -14,10 +14,10 @@ from retina_filters.anatomy.disc import disc_circle
 from retina_filters.base.arrays import Array, Mask
 from retina_filters.base.column import column
 from retina_filters.measurement import zone_b
-from retina_filters.measurement.graph import VesselGraph, working_diameter
-from retina_filters.measurement.statistics import mean_by_group
 from retina_filters.measurement.summaries import calibre, tortuosity_and_curvature
-from retina_filters.photograph.extent import extent_of
+from retina_filters.photograph.field import Field
+from retina_filters.vessels.graph import VesselGraph
+from retina_filters.vessels.statistics import mean_by_group
 
 MIN_ZONE_IN_VIEW = 0.65
 MIN_CLASSED_SHARE = 0.25  # of a segment's points; a short one lies mostly in its crossings
@@ -63,17 +63,17 @@ class ArteriovenousTraits:
 
 
 def arteriovenous_traits(
-    graph: VesselGraph, inside: Mask, classes: VesselClasses | str, disc: Mask | None
+    graph: VesselGraph, field: Field, classes: VesselClasses, disc: Mask | None
 ) -> dict[str, Any]:
-    """The values that are defined, less the metric ones. `classes` may say why there are none."""
-    circle = None if disc is None else disc_circle(disc, inside)
+    """The values that are defined, less the metric ones."""
+    circle = None if disc is None else disc_circle(disc, field.mask)
     values: dict[str, Any] = {}
-    reasons = [classes] if isinstance(classes, str) else []
+    reasons = [classes.reason] if classes.reason else []
     in_view = 0.0
     if circle is None:
         reasons.append(NO_DISC)
     else:
-        in_view = zone_b.share_in_view(circle, inside)
+        in_view = zone_b.share_in_view(circle, field.mask)
         values |= {
             "disc_row": circle.row,
             "disc_column": circle.column,
@@ -82,11 +82,10 @@ def arteriovenous_traits(
         }
         if in_view < MIN_ZONE_IN_VIEW:
             reasons.append(f"only {in_view:.0%} of zone B is in view")
-    if isinstance(classes, str):
+    if classes.reason:
         return values | {"anatomy_reason": "; ".join(reasons)}
 
-    extent = extent_of(inside)
-    half = working_diameter(extent) // 2  # each class has half of the vessels' length
+    half = field.working_diameter // 2  # each class has half of the vessels' length
     disc_diameter = circle.diameter if circle else math.nan
     artery_share, vein_share = (
         _share_of_segments(graph, mask) for mask in (classes.artery, classes.vein)
@@ -105,7 +104,7 @@ def arteriovenous_traits(
     ):
         of_class = of_class & (artery_share + vein_share >= MIN_CLASSED_SHARE)
         points = graph.points[of_class[graph.points["segment"]]]
-        values[f"{kind}_density"] = int(np.count_nonzero(mask & inside)) / extent.area
+        values[f"{kind}_density"] = int(np.count_nonzero(mask & field.mask)) / field.extent.area
         values[f"{kind}_calibre_px"] = calibre(points, half)
         values[f"{kind}_calibre_dd"] = values[f"{kind}_calibre_px"] / disc_diameter
         values[f"{kind}_tortuosity"], _ = tortuosity_and_curvature(points, half)

@@ -11,7 +11,7 @@ from retina_filters.measurement.traits import Measurements
 from retina_filters.photograph.quality import Quality
 
 STATUS_COLUMNS = (
-    Column("status", "", "`ok`, `rejected`, `failed`, `missing` or `pending`"),
+    Column("status", "", "`ok`, `rejected`, `failed`, `missing`, `pending` or `excluded`"),
     Column("reason", "", "Why the status is not `ok`"),
     Column("flags", "", "What makes the photograph doubtful, separated by spaces"),
 )
@@ -50,3 +50,16 @@ def landmark_values(found: Landmarks) -> dict[str, Any]:
     """The disc's are among the measurements, since its mask can be edited."""
     row, column = found.fovea or (math.nan, math.nan)
     return {SIDE.name: found.side, "fovea_row": row, "fovea_column": column}
+
+
+def quality_values(
+    rating: Quality, flags: frozenset[str], shape: tuple[int, ...]
+) -> dict[str, Any]:
+    return {
+        "status": "rejected" if rating.reason else "ok",
+        "reason": rating.reason,
+        "flags": " ".join(sorted(flags)),
+        "width_px": shape[1],
+        "height_px": shape[0],
+        **values_of(rating, QUALITY_COLUMNS),
+    }

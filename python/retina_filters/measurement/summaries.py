@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from retina_filters.base.arrays import Array
-from retina_filters.measurement.statistics import highest, interquartile_mean, running_median
-from retina_filters.measurement.widths import NEIGHBOURS
+from retina_filters.vessels.statistics import highest, interquartile_mean, running_median
+from retina_filters.vessels.widths import NEIGHBOURS
 
 # Lengths of centre line, in diameters of the field. A whole tree has 10 to 25.
 CALIBRE_LENGTH = 3

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from retina_filters.anatomy.arteries import VesselClasses
-from retina_filters.anatomy.disc import check_disc
-from retina_filters.anatomy.landmarks import Landmarks
+from retina_filters.anatomy.arteries import VesselClasses, given_classes, no_classes
+from retina_filters.anatomy.landmarks import Landmarks, given_disc
 from retina_filters.base.arrays import Mask
 from retina_filters.base.checks import check_float
 from retina_filters.base.column import column
@@ -25,10 +24,10 @@ from retina_filters.measurement.arteriovenous import (
     arteriovenous_traits,
 )
 from retina_filters.measurement.fractal import fractal_dimension
-from retina_filters.measurement.graph import VesselGraph, trace, working_diameter
 from retina_filters.measurement.summaries import calibre, tortuosity_and_curvature
-from retina_filters.photograph.extent import extent_of
+from retina_filters.photograph.field import Field, field_of
 from retina_filters.photograph.fov import FovLike, fov_mask
+from retina_filters.vessels.graph import VesselGraph, trace
 
 # Raise this when a trait's definition changes, and give that trait's column the new `since`.
 # Result folders then measure their masks again.
@@ -113,7 +112,8 @@ def measure(
         The photograph, in which widths are then measured. Without it they are the mask's, which
         depend on whoever drew it.
     artery, vein : (H, W) masks, optional
-        Give both or neither. A pixel in both is a crossing, and counts for neither.
+        Give both or neither. A pixel in both is a crossing, and counts for neither. Nor does one
+        outside `mask`.
     disc : (H, W) mask or Landmarks, optional
         The optic disc.
     pixel_size_um : float, optional
@@ -144,14 +144,23 @@ def measure(
     vessels = as_mask(mask, "mask", None if photo is None else photo.shape)
     region = np.ones(vessels.shape, bool) if fov is None else fov_mask(fov, vessels.shape)
     vessels = vessels & region
-    classes = _given_classes(artery, vein, vessels.shape)
-    disc = disc.disc if isinstance(disc, Landmarks) else disc
-    disc_mask = None if disc is None else as_mask(disc, "disc", vessels.shape)
-    if disc_mask is not None:
-        check_disc(disc_mask, region, "disc")
-    extent = extent_of(region)
-    diameter = working_diameter(extent)
-    graph = trace(vessels, region, extent, photo, threads)
+    field = field_of(region, photo, vessels)
+    classes = given_classes(artery, vein, vessels)
+    disc_mask = given_disc(disc, region)
+    graph = trace(vessels, field, photo, threads)
+    return traits_of(vessels, field, graph, classes, disc_mask, pixel_size_um)
+
+
+def traits_of(
+    vessels: Mask,
+    field: Field,
+    graph: VesselGraph,
+    classes: VesselClasses | None,
+    disc: Mask | None,
+    pixel_size_um: float | None,
+) -> Measurements:
+    """Compute the traits of traced vessels, with those of whatever anatomy is known."""
+    extent, diameter = field.extent, field.working_diameter
     length = float(graph.segments["length_px"].sum())
     tortuosity, curvature = tortuosity_and_curvature(graph.points, diameter)
     in_pixels: dict[str, Any] = {
@@ -160,7 +169,10 @@ def measure(
         "length_px": length,
         "length_density_per_px": length / extent.area,
     }
-    measured = Measurements(
+    if classes or disc is not None:
+        classes = classes or no_classes(vessels, NO_CLASSES)
+        in_pixels |= arteriovenous_traits(graph, field, classes, disc)
+    return Measurements(
         density=int(np.count_nonzero(vessels)) / extent.area,
         fractal_dimension=fractal_dimension(vessels[extent.box.slices]),
         width_source=graph.width_source,
@@ -172,31 +184,6 @@ def measure(
         **in_pixels,
         **in_metric_units(in_pixels, pixel_size_um),
     )
-    if classes is None and disc_mask is None:
-        return measured
-    return with_anatomy(measured, region, classes or NO_CLASSES, disc_mask, pixel_size_um)
-
-
-def with_anatomy(
-    measured: Measurements,
-    inside: Mask,
-    classes: VesselClasses | str,
-    disc: Mask | None,
-    pixel_size_um: float | None,
-) -> Measurements:
-    values = arteriovenous_traits(measured.graph, inside, classes, disc)
-    return replace(measured, **values | in_metric_units(values, pixel_size_um))
-
-
-def _given_classes(
-    artery: ArrayLike | None, vein: ArrayLike | None, shape: tuple[int, ...]
-) -> VesselClasses | None:
-    if artery is None and vein is None:
-        return None
-    if artery is None or vein is None:
-        raise ValueError("give both artery and vein, or neither")
-    arteries, veins = as_mask(artery, "artery", shape), as_mask(vein, "vein", shape)
-    return VesselClasses(arteries & ~veins, veins & ~arteries)
 
 
 def in_metric_units(values: Mapping[str, float], pixel_size_um: float | None) -> dict[str, Any]:

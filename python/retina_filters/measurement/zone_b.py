@@ -12,8 +12,8 @@ import numpy as np
 
 from retina_filters.anatomy.disc import Circle
 from retina_filters.base.arrays import Array, Mask
-from retina_filters.measurement.graph import NO_JUNCTION, VesselGraph
-from retina_filters.measurement.statistics import group_ends, interquartile_mean
+from retina_filters.vessels.graph import NO_JUNCTION, VesselGraph
+from retina_filters.vessels.statistics import group_ends, interquartile_mean
 
 INNER, OUTER = 1.0, 1.5  # half a diameter to one diameter from the disc's margin
 # On a single circle, a fork or a gap that moves by a pixel would change which vessels count.

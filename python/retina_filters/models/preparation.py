@@ -30,7 +30,7 @@ from retina_filters.models.field_preparation import (
     GreyPreparation,
 )
 from retina_filters.models.prepared import Prepared, scaled_shape
-from retina_filters.photograph.extent import extent_of
+from retina_filters.photograph.field import Field, field_of
 
 
 @dataclass(frozen=True)
@@ -82,12 +82,15 @@ class AnatomyPreparation:
     def channels(self) -> int:
         return 3 + self.vessel_input
 
-    def prepare(
-        self, photo: Photograph, mask: Mask, threads: int, vessels: Mask | None = None
+    def prepare(self, photo: Photograph, mask: Mask, threads: int) -> Prepared:
+        return self.prepare_field(photo, field_of(mask), threads)
+
+    def prepare_field(
+        self, photo: Photograph, field: Field, threads: int, vessels: Mask | None = None
     ) -> Prepared:
-        extent = extent_of(mask)
+        extent = field.extent
         box, shape = extent.box, scaled_shape(extent.box, self.diameter / extent.diameter)
-        inside = resample_mask(mask, box, shape, threads)
+        inside = resample_mask(field.mask, box, shape, threads)
         coverage = None if vessels is None else resample_plane(vessels, box, shape, threads)
         rgb = resample_photograph(photo, box, shape, threads)
         return Prepared(self.inputs(rgb, inside, coverage, threads), inside, box)

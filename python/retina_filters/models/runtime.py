@@ -8,7 +8,6 @@ import numpy as np
 
 from retina_filters.base.arrays import Array, FloatImage
 from retina_filters.base.checks import check_int
-from retina_filters.base.threads import thread_count
 
 GPUS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "MIGraphXExecutionProvider")
 MAX_SESSIONS = 8
@@ -42,15 +41,12 @@ def run_graph(graph: bytes, threads: int, batch: FloatImage) -> Array:
 
 
 def check_graph(graph: bytes, channels: int, outputs: int, stride: int) -> None:
-    """Refuse a graph that is damaged, needs another file, or does not fit its settings.
-
-    The trial's session is kept for later runs on the default number of threads.
-    """
+    """Refuse a graph that is damaged, needs another file, or does not fit its settings."""
     stride = check_int("stride", stride, 1, MAX_STRIDE)
     # An odd multiple shows a stride that is too small for the graph.
     batch = np.zeros((1, 3 * stride, 4 * stride, channels), np.float32)
     try:
-        logits = run_graph(graph, thread_count(None), batch)
+        logits = run_graph(graph, 1, batch)
     except (ImportError, MemoryError):
         raise
     except Exception as error:  # ONNX Runtime's exceptions share no base

@@ -14,7 +14,6 @@ from retina_filters.base.image_rule import Photograph, as_mask
 from retina_filters.base.threads import thread_count
 from retina_filters.files.given import ImageLike, given_photograph
 
-FOV_VERSION = 1  # raise it when the default's result changes: result folders then find it again
 _METHODS = {
     "auto": _core.detect_fov,
     "log": _core.detect_fov_by_log,

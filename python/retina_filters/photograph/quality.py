@@ -14,13 +14,13 @@ from retina_filters.base.image_rule import Photograph, as_mask
 from retina_filters.base.quantile import quantile
 from retina_filters.base.threads import thread_count
 from retina_filters.files.given import ImageLike, given_photograph
+from retina_filters.photograph.field import Field, field_of
 from retina_filters.photograph.fov import FieldOfView, FovLike, given_or_detected
 from retina_filters.photograph.likeness import likeness
 from retina_filters.photograph.reduced import DARKEST, ReducedField
 from retina_filters.photograph.two_eyes import holds_two_eyes
 from retina_filters.photograph.visibility import edge_steepness, quality_score, wide_share
 
-QUALITY_VERSION = 2  # raise it when a rule changes: result folders then rate their pictures again
 BRIGHTEST = 0.98
 # Below these a photograph is rejected.
 MIN_MEASURABLE_SCORE = 0.22
@@ -99,19 +99,22 @@ def quality(
     """
     photo, threads = given_photograph(img), thread_count(threads)
     vessels = None if mask is None else as_mask(mask, shape=photo.shape)
-    return assess(photo, given_or_detected(fov, photo, threads), vessels, threads)
+    region = given_or_detected(fov, photo, threads)
+    return assess(photo, region, field_of(region.mask, photo, vessels), vessels, threads)
 
 
-def assess(photo: Photograph, fov: FieldOfView, vessels: Mask | None, threads: int) -> Quality:
-    field = ReducedField(photo, fov.mask, vessels, threads)
+def assess(
+    photo: Photograph, fov: FieldOfView, field: Field, vessels: Mask | None, threads: int
+) -> Quality:
+    reduced = ReducedField(photo, field, vessels, threads)
     extent, has_mask = field.extent, vessels is not None
-    brightest = np.maximum(np.maximum(field.red, field.green), field.blue)
-    visible = float(np.mean((brightest > DARKEST) & (field.green < BRIGHTEST)))
-    sharpness = quantile(field.fine_sizes, 0.95)
-    score = quality_score(field) if has_mask else math.nan
-    density = field.vessels.sum() / np.count_nonzero(field.inside) if has_mask else math.nan
-    look = likeness(field, has_mask=has_mask, has_aperture=fov.status == "ok")
-    is_laser = extent.diameter > MIN_LASER_DIAMETER and quantile(field.blue, 0.5) < MAX_LASER_BLUE
+    brightest = np.maximum(np.maximum(reduced.red, reduced.green), reduced.blue)
+    visible = float(np.mean((brightest > DARKEST) & (reduced.green < BRIGHTEST)))
+    sharpness = quantile(reduced.fine_sizes, 0.95)
+    score = quality_score(reduced, bright_vessels=field.bright_vessels) if has_mask else math.nan
+    density = reduced.vessels.sum() / np.count_nonzero(reduced.inside) if has_mask else math.nan
+    look = likeness(reduced, has_mask=has_mask, has_aperture=fov.status == "ok")
+    is_laser = extent.diameter > MIN_LASER_DIAMETER and quantile(reduced.blue, 0.5) < MAX_LASER_BLUE
     is_large = extent.diameter >= MIN_DIAMETER
 
     raised = {
@@ -122,10 +125,10 @@ def assess(photo: Photograph, fov: FieldOfView, vessels: Mask | None, threads: i
         "doubtful_fov": fov.status == "doubtful",
         "no_vessels": density < MIN_DENSITY,
         "lost_tree": score < MIN_SCORE,
-        "blurred": edge_steepness(field) < MIN_EDGE_STEEPNESS and not extent.is_crop,
+        "blurred": edge_steepness(reduced) < MIN_EDGE_STEEPNESS and not extent.is_crop,
         "thumbnail": not is_large,
         "wide_field": is_large
-        and (wide_share(field) < MIN_WIDE_SHARE or (is_laser and fov.status != "ok")),
+        and (wide_share(reduced) < MIN_WIDE_SHARE or (is_laser and fov.status != "ok")),
     }
     reasons = {
         "it is no fundus photograph, or noise drowns it": look.is_other,

@@ -6,12 +6,10 @@ from retina_filters.base.arrays import FloatImage, Mask, whole
 from retina_filters.base.image_rule import Photograph
 from retina_filters.base.masks import erode
 from retina_filters.base.resample import resample_mask, resample_photograph, resample_plane
-from retina_filters.photograph.extent import extent_of
+from retina_filters.photograph.field import Field
 
 REDUCED_DIAMETER = 320
 RIM_WIDTH = 5  # reduced pixels, which the aperture's own edge would fill with detail
-VESSEL_WIDTH = 1.8  # the usual mean, in reduced pixels; it stands in for a crop's diameter
-MIN_CROP_SIDE = 64
 DARKEST = 0.04  # keeps noise in the dark from counting as contrast
 
 
@@ -22,16 +20,11 @@ class ReducedField:
     `fine_sizes` are of the pixels inside alone.
     """
 
-    def __init__(self, photo: Photograph, field: Mask, vessels: Mask | None, threads: int) -> None:
-        self.extent = extent_of(field)
-        box, scale = self.extent.box, min(1, REDUCED_DIAMETER / self.extent.diameter)
-        if self.extent.is_crop and vessels is not None:
-            scale = min(
-                scale, max(_scale_by_vessels(vessels), MIN_CROP_SIDE / self.extent.diameter)
-            )
+    def __init__(self, photo: Photograph, field: Field, vessels: Mask | None, threads: int) -> None:
+        box, scale = field.extent.box, min(1, REDUCED_DIAMETER / field.scale)
         height, width = (2 * max(1, round(side * scale / 2)) for side in box.shape)
         self.shape = height, width
-        inside = erode(resample_mask(field, box, self.shape, threads), RIM_WIDTH)
+        inside = erode(resample_mask(field.mask, box, self.shape, threads), RIM_WIDTH)
         self.inside = inside if inside.any() else np.ones_like(inside)
         rgb = resample_photograph(photo, box, self.shape, threads) / np.float32(65535)
         # Of the pixels inside.
@@ -49,9 +42,3 @@ class ReducedField:
         height, width = (max(1, side // factor) for side in self.shape)
         small = resample_plane(plane, whole(plane), (height, width), 1)
         return plane - resample_plane(small, whole(small), self.shape, 1)
-
-
-def _scale_by_vessels(vessels: Mask) -> float:
-    area = np.count_nonzero(vessels)
-    outline = area - np.count_nonzero(erode(vessels, 1))
-    return float(VESSEL_WIDTH * outline / (2 * area)) if outline else 1

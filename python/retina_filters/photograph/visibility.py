@@ -15,16 +15,15 @@ SHADOW = 0.25  # of the green of the field's brightest cells; below it a cell co
 MIN_WIDE_COVERAGE = 0.9
 
 
-def quality_score(field: ReducedField) -> float:
+def quality_score(field: ReducedField, *, bright_vessels: bool) -> float:
     """A cell counts as far as it has vessels with contrast, and is not in shadow."""
 
     def cell_means(plane: Array) -> Array:
         return resample_plane(plane, whole(plane), GRID, 1)
 
     weights = cell_means(field.inside).clip(1e-6, 1)
-    contrast = field.vessels * field.fine
-    # Its sign is the vessels' polarity.
-    evidence = (np.sign(contrast.sum()) * cell_means(contrast) / weights).clip(0, None)
+    contrast = field.vessels * (field.fine if bright_vessels else -field.fine)
+    evidence = (cell_means(contrast) / weights).clip(0, None)
     green = (cell_means((np.exp(field.log_green) - DARKEST) * field.inside) / weights).clip(0, None)
     bright = np.quantile(green[weights >= weights.max() / 2], 0.97)
     light = np.minimum(1, green / max(SHADOW * bright, 1e-6))

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from retina_filters.anatomy.arteries import classify
+from retina_filters.anatomy.arteries import VesselClasses, classify
 from retina_filters.anatomy.landmarks import locate
 from retina_filters.base.arrays import Array
 from retina_filters.base.image_rule import as_photograph
@@ -15,14 +15,15 @@ from retina_filters.base.parallel import Progress, work_through
 from retina_filters.datasets.anatomy import read_classes, read_landmarks
 from retina_filters.datasets.sample import Sample
 from retina_filters.files.tables import Cell, write_table
-from retina_filters.measurement.statistics import divide_or_nan
-from retina_filters.measurement.traits import measure
 from retina_filters.models.network import ARTERY_TASK, LANDMARK_TASK, NetworkModel
+from retina_filters.photograph.field import field_of
 from retina_filters.scoring.intervals import intervals
 from retina_filters.scoring.pixels import evaluate, ratio
 from retina_filters.scoring.pool import Means
 from retina_filters.scoring.study import ScoringError
-from retina_filters.segmentation.segment import segment
+from retina_filters.segmentation.segment import Segmentation, segment
+from retina_filters.vessels.graph import trace
+from retina_filters.vessels.statistics import divide_or_nan
 
 AnatomyScores: TypeAlias = dict[str, float]
 
@@ -53,14 +54,23 @@ def score_landmarks(model: NetworkModel, sample: Sample, threads: int) -> Anatom
     return scores
 
 
+def classes_by(
+    model: NetworkModel, img: Array, name: str, threads: int
+) -> tuple[VesselClasses, Segmentation]:
+    """Class the shipped network's vessels, even in a photograph that `examine` would reject."""
+    found, photo = segment(img, threads=threads), as_photograph(img)
+    field = field_of(found.fov.mask, photo, found.mask)
+    graph = trace(found.mask, field, None, threads)
+    classes = classify(model, photo, field, found.mask, graph, threads)
+    if classes.reason:
+        raise ValueError(f"{name} gets no classes: {classes.reason}")
+    return classes, found
+
+
 def score_arteries(model: NetworkModel, sample: Sample, threads: int) -> AnatomyScores:
     """On our own mask. Accuracy counts the pixels that both we and the label class."""
     img, label, _ = read_classes(sample)
-    found = segment(img, threads=threads)
-    graph = measure(found.mask, fov=found.fov, threads=threads).graph
-    classes = classify(model, as_photograph(img), found, graph, threads)
-    if isinstance(classes, str):
-        raise ValueError(f"{sample.name} gets no classes: {classes}")
+    classes, _ = classes_by(model, img, sample.name, threads)
     right = np.count_nonzero((classes.artery & label.artery) | (classes.vein & label.vein))
     wrong = np.count_nonzero((classes.artery & label.vein) | (classes.vein & label.artery))
     labelled = np.count_nonzero(label.artery | label.vein)

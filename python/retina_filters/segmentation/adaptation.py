@@ -18,7 +18,6 @@ class View(NamedTuple):
     """`photo` has dark vessels. `field_diameter` is None where a crop's could not be found."""
 
     photo: Photograph
-    bright_vessels: bool
     field_diameter: float | None
 
 
@@ -39,7 +38,7 @@ def best_answer(
     extent = extent_of(inside)
     box = extent.box
 
-    def answer_for(picture: Photograph, is_negative: bool) -> Answer:
+    def answer_for(picture: Photograph) -> Answer:
         @functools.cache  # the size that is chosen has often been tried
         def run(shape: Shape) -> tuple[Prepared, FloatImage]:
             prepared = preparation.prepare_at(picture, inside, box, shape, threads)
@@ -49,12 +48,12 @@ def best_answer(
             extent, lambda scale: _within_field(*run(scaled_shape(box, scale)))
         )
         shape = preparation.working_shape(extent, preparation.magnification, diameter)
-        return Answer(View(picture, is_negative, diameter), *run(shape))
+        return Answer(View(picture, diameter), *run(shape))
 
-    dark = answer_for(photo, False)
+    dark = answer_for(photo)
     if has_plainly_dark_vessels(photo, inside, box, threads):
         return dark
-    bright = answer_for(negative(photo, inside, threads), True)
+    bright = answer_for(negative(photo, inside, threads))
     as_dark, as_bright = (
         crispness(_within_field(one.prepared, one.output)) for one in (dark, bright)
     )

@@ -30,7 +30,6 @@ class Found(NamedTuple):
     mask: Mask
     probability: FloatImage | None = None
     threshold: float | None = None
-    bright_vessels: bool = False
     flags: frozenset[str] = frozenset()
 
 
@@ -58,10 +57,9 @@ class UNet:
             object.__setattr__(self, "threshold", check_threshold(self.threshold))
 
     def run(self, model: NetworkModel, photo: Photograph, inside: Mask, threads: int) -> Found:
-        preparation, is_bright, flags = model.preparation, False, frozenset[str]()
+        preparation, flags = model.preparation, frozenset[str]()
         if model.adaptive and isinstance(preparation, FieldPreparation):
             view, prepared, output = best_answer(model, preparation, photo, inside, threads)
-            is_bright = view.bright_vessels
             flags = flags if view.field_diameter else frozenset({"unknown_scale"})
         else:
             prepared = preparation.prepare(photo, inside, threads)
@@ -70,10 +68,10 @@ class UNet:
         if model.bridging is None:
             probability = prepared.restore(output, inside, threads)
             cut = self._cut(model, probability, inside)
-            return Found(probability > cut, probability, cut, is_bright, flags)
+            return Found(probability > cut, probability, cut, flags)
         cut = self._cut(model, output, prepared.mask)
         mask, probability = model.bridging.restore(prepared, output, cut, inside, threads)
-        return Found(mask, probability, cut, is_bright, flags)
+        return Found(mask, probability, cut, flags)
 
     def _cut(self, model: NetworkModel, probability: FloatImage, inside: Mask) -> float:
         cut = model.threshold if self.threshold is None else self.threshold
@@ -115,8 +113,7 @@ class KMeans:
         if self.enhancement != "frangi":
             # The power 1.25 keeps a linear filter's background texture out of the middle cluster.
             response *= np.sqrt(np.sqrt(response))
-        found = _cleaned(response > self.cuts(response, inside)[0], inside)
-        return found._replace(bright_vessels=bool(self.bright_vessels))
+        return _cleaned(response > self.cuts(response, inside)[0], inside)
 
     def cuts(self, response: FloatImage, inside: Mask) -> list[float]:
         """The rising values at which the nearest centre changes."""

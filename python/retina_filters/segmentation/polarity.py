@@ -1,4 +1,4 @@
-"""Whether a picture's vessels are darker than their ground, or brighter as in an angiogram."""
+"""Lets a network that learnt dark vessels find bright ones, as in an angiogram."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from retina_filters.base.arrays import Box, Mask, whole
 from retina_filters.base.image_rule import Photograph
-from retina_filters.base.masks import dilate, erode
+from retina_filters.base.masks import erode
 from retina_filters.base.resample import resample_mask, resample_photograph
 from retina_filters.filters.frangi import frangi
 from retina_filters.models.prepared import scaled_shape
@@ -14,7 +14,6 @@ from retina_filters.models.prepared import scaled_shape
 THUMBNAIL_SIDE = 256
 THUMBNAIL_RIM = 6
 LINE_SIGMA = 1
-FLANK_WIDTH = 6  # pixels beside a label
 PEDESTAL_SHARE = 0.5  # of the mean level: damps noise in the dark
 MAX_GREY_TINT = 0.1  # red less green, over green
 # How much more a line filter must find of dark lines than of bright ones. Photographs give 1 to 2.
@@ -36,13 +35,6 @@ def has_plainly_dark_vessels(photo: Photograph, inside: Mask, box: Box, threads:
     )
     is_grey = red[trusted].sum() <= (1 + MAX_GREY_TINT) * green[trusted].sum()
     return bool(dark >= bright * (MIN_DARK_RATIO_OF_GREY if is_grey else MIN_DARK_RATIO_OF_COLOUR))
-
-
-def are_bright(vessels: Mask, photo: Photograph) -> bool:
-    """Whether labelled vessels are brighter than their flanks."""
-    green = photo.pixels[..., 1] if photo.pixels.ndim == 3 else photo.pixels
-    flanks = dilate(vessels, FLANK_WIDTH) & ~vessels
-    return bool(flanks.any() and green[vessels].mean() > green[flanks].mean())
 
 
 def negative(photo: Photograph, inside: Mask, threads: int) -> Photograph:

@@ -15,10 +15,10 @@ from retina_filters.files.given import ImageLike, given_photograph
 from retina_filters.files.write import encode_image
 from retina_filters.models.loading import ModelLike
 from retina_filters.photograph.drawing import preview
+from retina_filters.photograph.field import Field, field_of
 from retina_filters.photograph.fov import FieldOfView, FovLike, given_or_detected
 from retina_filters.photograph.quality import Quality, assess
-from retina_filters.segmentation.methods import Method
-from retina_filters.segmentation.polarity import are_bright
+from retina_filters.segmentation.methods import Found, Method
 from retina_filters.segmentation.segmenter import Segmenter, bind
 
 # A given mask that covers this share of the detected field of view, by its status, corrects it.
@@ -48,7 +48,7 @@ class Segmentation:
         Empty when all is well; else those of `quality`, and "unknown_scale" for a crop whose
         scale was not found. The mask is given all the same.
     bright_vessels : bool
-        True where the vessels were taken to be brighter than their ground, as in an angiogram.
+        True where the vessels are brighter than their ground, as in an angiogram.
     """
 
     mask: Mask = field(repr=False)
@@ -142,10 +142,26 @@ def segment(
 def segment_with(
     segmenter: Segmenter, photo: Photograph, field_of_view: FieldOfView, threads: int
 ) -> Segmentation:
-    mask, probability, cut, is_bright, flags = segmenter.find(photo, field_of_view.mask, threads)
-    rating = assess(photo, field_of_view, mask, threads)
-    flags |= rating.flags
-    return Segmentation(mask, probability, cut, field_of_view, rating, flags, photo, is_bright)
+    found = segmenter.find(photo, field_of_view.mask, threads)
+    field = field_of(field_of_view.mask, photo, found.mask)
+    return rated(found, photo, field_of_view, field, threads)
+
+
+def rated(
+    found: Found, photo: Photograph, field_of_view: FieldOfView, field: Field, threads: int
+) -> Segmentation:
+    """Rate the photograph by vessels from any source."""
+    rating = assess(photo, field_of_view, field, found.mask, threads)
+    return Segmentation(
+        mask=found.mask,
+        probability=found.probability,
+        threshold=found.threshold,
+        fov=field_of_view,
+        quality=rating,
+        flags=found.flags | rating.flags,
+        _photo=photo,
+        bright_vessels=field.bright_vessels,
+    )
 
 
 def _field_around(region: FieldOfView, photo: Photograph, threads: int) -> FieldOfView:
@@ -160,14 +176,3 @@ def _field_around(region: FieldOfView, photo: Photograph, threads: int) -> Field
 def _cut_to(region: FieldOfView, found: Segmentation) -> Segmentation:
     probability = None if found.probability is None else found.probability * region.mask
     return replace(found, mask=found.mask & region.mask, probability=probability, fov=region)
-
-
-def with_mask(
-    photo: Photograph, field_of_view: FieldOfView, mask: Mask, threads: int
-) -> Segmentation:
-    """A mask from elsewhere, as a result of ours."""
-    vessels = mask & field_of_view.mask
-    rating = assess(photo, field_of_view, vessels, threads)
-    return Segmentation(
-        vessels, None, None, field_of_view, rating, rating.flags, photo, are_bright(vessels, photo)
-    )

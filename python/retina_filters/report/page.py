@@ -1,4 +1,4 @@
-"""One self-contained page about a result folder. Its size does not grow with the cohort."""
+"""Puts the page together. Its size does not grow with the cohort."""
 
 import random
 from collections import Counter
@@ -7,21 +7,20 @@ from functools import cache
 from pathlib import Path
 
 from retina_filters.cohort.content import output_stamp
-from retina_filters.cohort.journal import read_journal
+from retina_filters.cohort.folder import ResultFolder
 from retina_filters.cohort.layout import REPORT
-from retina_filters.cohort.record import read_record
-from retina_filters.cohort.report_groups import group_rows
-from retina_filters.cohort.report_methods import describe_methods
-from retina_filters.cohort.report_pictures import views_of
-from retina_filters.cohort.report_traits import (
+from retina_filters.cohort.table import Row, Table
+from retina_filters.files.write import write_atomically
+from retina_filters.report.groups import group_rows
+from retina_filters.report.methods import describe_methods
+from retina_filters.report.pictures import views_of
+from retina_filters.report.traits import (
     FENCE,
     MIN_FOR_FENCES,
     outliers_by_photograph,
     quality_distributions,
     trait_distributions,
 )
-from retina_filters.cohort.table import Row, Table
-from retina_filters.files.write import write_atomically
 
 # 36 photographs in three views, at the limit of a view's size, take 7.8 MB in base 64.
 PICTURES = {"outliers": 12, "lowest": 12, "rejected": 6, "sample": 6}
@@ -45,24 +44,26 @@ def write_report(folder: Path, output: Path | None = None, group_by: str | None 
 def render_report(folder: Path, group_by: str | None = None) -> str:
     from jinja2 import Environment, PackageLoader
 
-    if (record := read_record(folder)) is None:
+    opened = ResultFolder(folder, print)
+    if (record := opened.record) is None:
         raise ValueError(f"{folder} is not a result folder of retina-filters")
-    table = Table(record, read_journal(folder, record).entries.values())
+    table = Table(record, opened.journal.entries.values())
     entries = {entry["name"]: entry for entry in table.entries}
     rows = {row["output"]: row for row in sorted(table.rows, key=lambda row: row["output"])}
     ok = [row for row in rows.values() if row["status"] == "ok"]
     others = [row for row in rows.values() if row["status"] != "ok"]
-    grouping = group_rows(list(rows.values()), group_by)
+    grouping = group_rows([row for row in rows.values() if row["status"] != "excluded"], group_by)
     traits = trait_distributions(grouping.groups)
     outliers = {found[0].row["output"]: found for found in outliers_by_photograph(traits)}
     templates = Environment(
-        loader=PackageLoader("retina_filters.cohort", "."), autoescape=True, trim_blocks=True
+        loader=PackageLoader("retina_filters.report", "."), autoescape=True, trim_blocks=True
     )
-    return templates.get_template("report.html").render(
+    return templates.get_template("page.html").render(
         record=record,
         ok=ok,
         others=others,
         statuses=Counter(row["status"] for row in others).most_common(),
+        pending=sum(row["status"] == "pending" for row in others),
         flags=Counter(flag for row in ok for flag in row["flags"].split()).most_common(),
         grouping=grouping,
         group_of={row["output"]: group.label for group in grouping.groups for row in group.rows},

@@ -7,16 +7,17 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from retina_filters.anatomy.arteries import ARTERY, VEIN, VesselClasses
 from retina_filters.anatomy.class_picture import read_class_picture
 from retina_filters.base.arrays import Array, Mask
 from retina_filters.base.image_rule import Photograph, as_photograph
-from retina_filters.cohort.content import file_digest, stamp_of
-from retina_filters.cohort.entry import Entry, hash_seen, is_users
+from retina_filters.cohort.content import output_digest, stamp_of
+from retina_filters.cohort.entry import Entry, hash_seen, is_untouched
 from retina_filters.cohort.table import Row
+from retina_filters.eye.drawing import Anatomy, draw_anatomy
 from retina_filters.files.masks import read_mask, read_same_size, read_vessel_mask
 from retina_filters.files.names import CLASSES, DISC, ENHANCED, MASK, OVERLAY
 from retina_filters.files.read import read_image
-from retina_filters.measurement.drawing import Anatomy, draw_anatomy
 from retina_filters.photograph.drawing import Canvas, preview
 
 MAX_VIEW_BYTES = 54_000
@@ -39,12 +40,13 @@ def views_of(folder: Path, entry: Entry, row: Row) -> dict[str, str]:
         return read_same_size(read_vessel_mask, output(MASK), photo().shape)
 
     def stored(suffix: str) -> Array:
-        if is_users(entry, suffix):
+        if suffix in entry["files"] and not is_untouched(entry, suffix):
             raise ValueError("it need not show what was measured")
         return Canvas(as_photograph(read_image(output(suffix))), 1).picture
 
     def drawn_anatomy() -> Array:
-        classes, _ = read_class_picture(output(CLASSES), photo().shape)
+        labels = read_same_size(read_class_picture, output(CLASSES), photo().shape)
+        classes = VesselClasses(labels == ARTERY, labels == VEIN)
         disc = read_same_size(read_mask, output(DISC), photo().shape)
         fovea = row["fovea_row"], row["fovea_column"]
         is_seen = fovea[0] is not None and math.isfinite(fovea[0])
@@ -86,9 +88,9 @@ def data_address(picture: Array) -> str:
 
 
 def _unchanged(path: Path, known_hash: str) -> Path:
-    """The first releases kept no hashes of outputs, and then any file passes."""
+    """Return the path, unless its file is gone, or its hash is known and is another."""
     if not stamp_of(str(path)):
         raise ValueError(f"{path} is gone")
-    if known_hash and not known_hash.startswith(file_digest(str(path))):
+    if known_hash and not known_hash.startswith(output_digest(str(path))):
         raise ValueError(f"{path} has changed")
     return path

@@ -11,7 +11,7 @@ from helpers.strategies import generators, masks, shapes
 from helpers.vessels import X, Y, angles, arc, bar, wave
 from reference.centre_line import trace_vessels
 from retina_filters import _core
-from retina_filters.measurement.graph import segment_rows
+from retina_filters.vessels.graph import segment_rows
 
 
 def graph_of(mask):

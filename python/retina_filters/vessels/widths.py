@@ -8,7 +8,8 @@ import numpy as np
 from retina_filters import _core
 from retina_filters.base.arrays import Array, Mask
 from retina_filters.base.image_rule import Photograph
-from retina_filters.measurement.statistics import highest, running_median
+from retina_filters.photograph.field import Field
+from retina_filters.vessels.statistics import highest, running_median
 
 # In diameters of the field:
 PROFILE_LENGTH = 0.006  # along the vessel
@@ -32,9 +33,10 @@ class Widths:
 
 
 def fit_widths(
-    photo: Photograph, vessels: Mask, fov: Mask, points: Array, diameter: int, threads: int
+    photo: Photograph, vessels: Mask, field: Field, points: Array, threads: int
 ) -> Widths:
     """One profile can hardly tell width from blur, so the blur is found first, from many."""
+    diameter = field.working_diameter
     guesses = running_median(points["mask_width_px"], points["vessel"], NEIGHBOURS)
     guesses[np.isnan(points["mask_width_px"])] = np.nan
     places = [points[name] for name in ("row", "column", "tangent_row", "tangent_column")]
@@ -42,7 +44,7 @@ def fit_widths(
     def fit(chosen: Array, blur: float, *, fits_blur: bool) -> Array:
         sites = np.column_stack([*places, guesses, np.full(len(points), blur)])[chosen]
         length = PROFILE_LENGTH * diameter
-        return _core.fit_widths(photo, vessels, fov, sites, length, fits_blur, threads)
+        return _core.fit_widths(photo, vessels, field.mask, sites, length, fits_blur, threads)
 
     widths, contrasts, clarity = np.full((3, len(points)), np.nan)
     widest = np.sort(highest(guesses, points["length_px"], BLUR_SITES_LENGTH * diameter))
@@ -53,11 +55,10 @@ def fit_widths(
         if len(fits) == 0:
             return Widths(widths, contrasts, clarity, math.nan)
         blur = max(MIN_BLUR_PX, float(np.median(fits["blur"])))
-    polarity = np.sign(np.median(fits["contrast"]))  # an angiogram's vessels are bright
 
     chosen = np.flatnonzero(np.isfinite(guesses))
     fits = fit(chosen, blur, fits_blur=False)
-    is_vessel = fits["contrast"] * polarity > 0
+    is_vessel = fits["contrast"] < 0 if field.bright_vessels else fits["contrast"] > 0
     widths[chosen[is_vessel]] = fits["width"][is_vessel]
     contrasts[chosen[is_vessel]] = abs(fits["contrast"][is_vessel])
     clarity[chosen[is_vessel]] = fits["signal_to_noise"][is_vessel]

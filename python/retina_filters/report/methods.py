@@ -9,11 +9,11 @@ import numpy as np
 from retina_filters import __version__
 from retina_filters.cohort.content import sha256_of
 from retina_filters.cohort.record import Record
-from retina_filters.cohort.report_traits import values_in
 from retina_filters.cohort.table import Row
 from retina_filters.measurement.traits import TRAITS_VERSION
 from retina_filters.models.loading import model_path
 from retina_filters.models.network import ARTERY_TASK, LANDMARK_TASK
+from retina_filters.report.traits import values_in
 
 # A sentence cites one as {key}.
 REFERENCES = {
@@ -46,6 +46,7 @@ NOT_OK = {
     "failed": "that could not be processed",
     "missing": "no longer on disk",
     "pending": "not yet processed",
+    "excluded": "taken out of the study's list",
 }
 # By the column whose values show that a trait was measured.
 DEFINITIONS = {
@@ -120,8 +121,9 @@ def _anatomy(record: Record, ok: Sequence[Row]) -> list[str]:
     if not any(row.get("av_source") for row in ok):
         return []
     of_the_model = [row for row in ok if row.get("disc_source") == "model"]
+    found_foveas = [row for row in ok if row.get("fovea_source") != "given"]
     landmarks = ["the optic disc"] if _is_measured(of_the_model, "disc_diameter_px") else []
-    landmarks += ["the fovea"] if _is_measured(ok, "fovea_row") else []
+    landmarks += ["the fovea"] if _is_measured(found_foveas, "fovea_row") else []
     if landmarks:
         model = _model(LANDMARK_TASK, models[LANDMARK_TASK])
         sentences.append(f"A network{model} located {_listed(landmarks)}.")
@@ -129,6 +131,7 @@ def _anatomy(record: Record, ok: Sequence[Row]) -> list[str]:
         model = _model(ARTERY_TASK, models[ARTERY_TASK])
         sentences.append(f"Arteries and veins were told apart by a network{model}.")
     sentences += _not_the_models(ok, "disc_source", "The disc's mask")
+    sentences += _not_the_models(ok, "fovea_source", "The fovea's place")
     return sentences + _not_the_models(ok, "av_source", "The map of arteries and veins")
 
 

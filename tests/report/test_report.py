@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 
 from helpers.cohorts import erase_rows, table
-from retina_filters.cohort import report
 from retina_filters.cohort.journal import journal_line, read_journal
 from retina_filters.cohort.record import read_record
-from retina_filters.cohort.report_groups import MAX_GROUPS, group_rows
-from retina_filters.cohort.report_methods import SEGMENTERS
-from retina_filters.cohort.report_pictures import MAX_VIEW_BYTES, data_address
-from retina_filters.cohort.report_traits import outliers_by_photograph, trait_distributions
 from retina_filters.files.write import write_image
+from retina_filters.report import page as report
+from retina_filters.report.groups import MAX_GROUPS, group_rows
+from retina_filters.report.methods import SEGMENTERS
+from retina_filters.report.pictures import MAX_VIEW_BYTES, data_address
+from retina_filters.report.traits import outliers_by_photograph, trait_distributions
 from retina_filters.segmentation.methods import METHODS
 
 
@@ -203,15 +203,17 @@ def test_50000_photographs_take_under_10_mb(cli, study, ran, monkeypatch):
     """With the most groups, long names, full galleries, and every picture at its limit."""
     assert cli("segment", "in/L.bmp", "--pixel-size-um", "9", "-o", "out").exit_code == 0
     folder, random = Path("out"), np.random.default_rng(0)
-    (entry,) = read_journal(folder, read_record(folder)).entries.values()
-    traits, quality = (entry["stages"][name]["values"] for name in ("measurements", "quality"))
+    (entry,) = read_journal(folder).entries.values()
+    traits = entry["values"]
     numbers = [name for name, value in traits.items() if isinstance(value, float)]
     with Path("out/journal.jsonl").open("wb") as file:
         for index, values in enumerate(random.standard_t(3, (50_000, len(numbers))).tolist()):
             traits.update(zip(numbers, values, strict=True))
-            quality["status"] = "ok" if index % 101 else "rejected"
-            entry["name"], entry["pixel_size_um"] = f"{'x' * 200}{index}", 9 if index % 7 else None
-            entry["columns"] = {"site": f"{'y' * 200}{index % MAX_GROUPS}"}
+            traits["status"] = "ok" if index % 101 else "rejected"
+            entry["name"] = f"{'x' * 200}{index}"
+            entry["stated"] = {"pixel_size_um": 9} if index % 7 else {}
+            columns = {"site": f"{'y' * 200}{index % MAX_GROUPS}"}
+            entry["listing"] = {"listed_as": "", "columns": columns, "is_excluded": False}
             file.write(journal_line(entry))
     largest = base64.b64encode(bytes(MAX_VIEW_BYTES)).decode()
     monkeypatch.setattr(report, "views_of", lambda *_: dict.fromkeys("abc", largest))

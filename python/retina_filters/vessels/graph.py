@@ -15,18 +15,16 @@ from retina_filters import _core
 from retina_filters.base.arrays import Array, Mask
 from retina_filters.base.checks import check_int
 from retina_filters.base.image_rule import Photograph, as_mask
-from retina_filters.measurement.statistics import (
+from retina_filters.photograph.field import Field
+from retina_filters.vessels.statistics import (
     divide_or_nan,
     group_ends,
     mean_by_group,
     running_median,
 )
-from retina_filters.measurement.widths import NEIGHBOURS, fit_widths
-from retina_filters.photograph.extent import FieldExtent
+from retina_filters.vessels.widths import NEIGHBOURS, fit_widths
 
 NO_JUNCTION = -1
-# Sizes follow the field's diameter, but in a smaller field they would not hide the pixel staircase.
-MIN_DIAMETER = 600
 TORTUOSITY_ARC = 0.06  # diameters
 SEGMENT_COLUMNS = (
     *("id", "vessel", "start_junction", "end_junction"),
@@ -122,15 +120,9 @@ def segment_rows(graph: VesselGraph) -> list[dict[str, Any]]:
     return rows
 
 
-def working_diameter(extent: FieldExtent) -> int:
-    return max(extent.diameter, MIN_DIAMETER)
-
-
-def trace(
-    vessels: Mask, fov: Mask, extent: FieldExtent, photo: Photograph | None, threads: int
-) -> VesselGraph:
-    """`vessels` lie inside `fov`, whose box is the frame for tracing: padding changes nothing."""
-    diameter, box = working_diameter(extent), extent.box
+def trace(vessels: Mask, field: Field, photo: Photograph | None, threads: int) -> VesselGraph:
+    """Trace vessels that lie inside the field. Its box is the frame, so padding changes nothing."""
+    diameter, box = field.working_diameter, field.extent.box
     traced, links, centers = _core.trace_vessels(vessels, box, diameter, threads)
     positions = traced["column"] + 1j * traced["row"]
     steps = np.zeros(len(traced))  # from the point before, in the same segment
@@ -155,7 +147,7 @@ def trace(
     )
     blur = math.nan
     if photo is not None:
-        widths = fit_widths(photo, vessels, fov, points, diameter, threads)
+        widths = fit_widths(photo, vessels, field, points, threads)
         points["width_px"] = widths.width_px
         points["contrast"] = widths.contrast
         points["signal_to_noise"] = widths.signal_to_noise

@@ -1,4 +1,4 @@
-"""Result folders that 0.2.0 wrote."""
+"""Result folders of format 1, which 0.2.0 wrote."""
 
 import json
 import shutil
@@ -13,10 +13,10 @@ from helpers.cohorts import (
     column_of,
     contents,
     erase_rows,
-    raise_version,
     table,
 )
 from helpers.paths import STORED
+from retina_filters.cohort.table import ALL_COLUMNS
 from retina_filters.files.write import write_atomically
 from retina_filters.measurement.columns import TRAIT_COLUMNS
 from retina_filters.measurement.traits import TRAITS_VERSION
@@ -48,7 +48,9 @@ def test_it_opens_whole_and_its_masks_are_measured_again(cli, ran, command):
     }
     assert Path(f"results/{RIGHT}.mask.png").read_bytes() == edit
     kept = ("results.csv", "journal.jsonl", "run.json", f"{CUT}.mask.png")
+    kept += tuple(name for name in before if name.endswith((".mask.png", ".overlay.jpg")))
     assert set(contents("results/set-aside").values()) == {before[name] for name in kept}
+    assert not Path(f"results/{CUT}.mask.png").exists()
 
     for name in (LEFT, RIGHT, OTHER):
         row = table("results")[name]
@@ -60,7 +62,7 @@ def test_it_opens_whole_and_its_masks_are_measured_again(cli, ran, command):
             assert row[trait.name] == (value if isinstance(value, str) else f"{value:.7g}")
     ran.clear()
     cli("segment", *OLD_MODEL, "manifest.csv", "-o", "results")
-    assert ran == []
+    assert {name for name, _ in ran} <= {CUT}
 
 
 def test_a_run_on_part_keeps_the_other_rows_and_their_columns(cli):
@@ -77,11 +79,10 @@ def test_a_run_on_part_keeps_the_other_rows_and_their_columns(cli):
 def test_no_column_holds_two_definitions(cli, monkeypatch):
     redefined = [
         replace(one, since=TRAITS_VERSION + 1 if one.name == "tortuosity" else 1)
-        for one in TRAIT_COLUMNS
+        for one in ALL_COLUMNS
     ]
-    monkeypatch.setattr("retina_filters.cohort.table.TRAIT_COLUMNS", redefined)
+    monkeypatch.setattr("retina_filters.cohort.table.ALL_COLUMNS", redefined)
     monkeypatch.setattr("retina_filters.cohort.record.TRAITS_VERSION", TRAITS_VERSION + 1)
-    raise_version(monkeypatch, "measurements")
     before = table("results")[OTHER]
     cli("measure", "photographs/a", "-o", "results")
     row = table("results")[OTHER]

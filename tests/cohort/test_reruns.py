@@ -32,13 +32,12 @@ def test_a_row_is_what_examine_gives(study):
     np.testing.assert_allclose(lengths, found.measurements.segments["length_px"], rtol=1e-6)
 
 
-@pytest.mark.parametrize("stage", ["fov", "segmentation", "mask", "quality", "measurements"])
-def test_a_new_version_with_the_same_output_redoes_nothing_else(segment, ran, monkeypatch, stage):
+def test_a_new_version_redoes_each_row_and_keeps_its_mask(segment, ran, monkeypatch):
     segment()
     before = table()
-    raise_version(monkeypatch, stage)
+    raise_version(monkeypatch)
     segment("in/L.bmp")
-    assert (ran, table()) == ([(name, stage) for name in before], before)
+    assert (ran, table()) == ([(name, "row") for name in before], before)
 
 
 def test_a_new_pixel_size_needs_no_work(segment, ran):
@@ -55,16 +54,17 @@ def test_a_lost_or_empty_output_is_made_again(segment, ran):
     Path("out/L.bmp.mask.png").write_bytes(b"")
     Path("out/R.bmp.overlay.jpg").unlink()
     segment()
-    assert ran == [("L.bmp", "segmentation"), ("R.bmp", "overlay")]
+    assert ran == [("L.bmp", "row"), ("L.bmp", "segmentation"), ("R.bmp", "row")]
     assert {name for name, data in contents("out").items() if data != before[name]} == {
-        "journal.jsonl"
+        "journal.jsonl",
+        "run.json",
     }
 
 
 def test_no_journal_line_is_dropped_for_an_unknown_key(segment, ran):
     segment()
     lines = [json.loads(line) for line in Path("out/journal.jsonl").read_text().split("\n")[1:]]
-    lines[0]["grader"] = lines[0]["stages"]["fov"]["grader"] = "B"
+    lines[0]["grader"] = lines[0]["files"][".mask.png"]["grader"] = "B"
     Path("out/journal.jsonl").write_text("\n".join(map(json.dumps, [*lines, {"memo": 1}])))
     erase_rows("out/L.bmp.mask.png")
     segment()
@@ -84,7 +84,7 @@ def test_a_folder_of_a_newer_release_is_refused_untouched(segment, key):
 
 
 def test_an_unexpected_error_goes_to_the_log(segment, monkeypatch):
-    monkeypatch.setattr("retina_filters.cohort.products.preview", lambda *_: 1 / 0)
+    monkeypatch.setattr("retina_filters.eye.result.draw_anatomy", lambda *_: 1 / 0)
     assert "Traceback" not in segment(code=1)
     assert "retina-filters.log" in table()["L.bmp"]["reason"]
     assert "ZeroDivisionError" in Path("out/retina-filters.log").read_text()

@@ -8,7 +8,6 @@ import numpy as np
 
 from retina_filters.base.arrays import Array
 from retina_filters.base.column import Column
-from retina_filters.cohort.report_groups import Group
 from retina_filters.cohort.table import Row
 from retina_filters.measurement.columns import (
     ANATOMY_COLUMNS,
@@ -17,6 +16,7 @@ from retina_filters.measurement.columns import (
     QUALITY_COLUMNS,
     TRAIT_COLUMNS,
 )
+from retina_filters.report.groups import Group
 
 FENCE = 3  # interquartile ranges beyond a quartile, past which a value is an outlier
 MIN_FOR_FENCES = 8  # the quartiles of fewer values say too little

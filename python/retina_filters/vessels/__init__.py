@@ -1,0 +1,1 @@
+"""The vessel graph: centre lines, junctions and widths."""
