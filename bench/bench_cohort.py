@@ -57,12 +57,14 @@ def bench_resuming_50000(measure, tmp_path):
                 Path(folder, name).parent.mkdir(exist_ok=True)
                 os.link(folder / f"eye.jpg{suffix}", folder / f"{name}{suffix}")
             print(
-                "\n" + json.dumps(entry | {"name": name, "source": str(inputs / name)}),
+                "\n" + json.dumps(entry | {"file": name, "name": name, "source": str(inputs / name)}),
                 end="",
                 file=journal,
             )
     command("segment", inputs, "-o", out)
     assert "50000 done before" in measure("Resuming", lambda: command("segment", inputs, "-o", out))
+    peak = subprocess.check_output([sys.executable, __file__, "segment", inputs, "-o", out])
+    print(f"resuming peaked at {int(peak) / 1000:.0f} MB")
     command("report", out)
     print(f"the report on 50,000 has {(out / 'report.html').stat().st_size / 1e6:.1f} MB")
     shutil.rmtree(tmp_path)

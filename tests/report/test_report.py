@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from helpers.cohorts import erase_rows, table
+from retina_filters.cohort.entry import store_results, values_in
 from retina_filters.cohort.journal import journal_line, read_journal
 from retina_filters.cohort.record import read_record
 from retina_filters.files.write import write_image
@@ -204,12 +205,13 @@ def test_50000_photographs_take_under_10_mb(cli, study, ran, monkeypatch):
     assert cli("segment", "in/L.bmp", "--pixel-size-um", "9", "-o", "out").exit_code == 0
     folder, random = Path("out"), np.random.default_rng(0)
     (entry,) = read_journal(folder).entries.values()
-    traits = entry["values"]
+    traits = values_in(entry)
     numbers = [name for name, value in traits.items() if isinstance(value, float)]
     with Path("out/journal.jsonl").open("wb") as file:
         for index, values in enumerate(random.standard_t(3, (50_000, len(numbers))).tolist()):
             traits.update(zip(numbers, values, strict=True))
             traits["status"] = "ok" if index % 101 else "rejected"
+            store_results(entry, {}, traits)
             entry["name"] = f"{'x' * 200}{index}"
             entry["stated"] = {"pixel_size_um": 9} if index % 7 else {}
             columns = {"site": f"{'y' * 200}{index % MAX_GROUPS}"}

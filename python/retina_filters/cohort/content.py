@@ -15,7 +15,7 @@ DIGEST_LENGTH = 20  # hexadecimal digits, for the many hashes in a journal line
 
 
 def stamp_of(path: str) -> str:
-    """Return a file's size, times and inode; "" where there is no regular file.
+    """Return a file's size, and a hash of its times and inode; "" if it is no regular file.
 
     Unlike size and modification time alone, these tell swapped files apart.
     """
@@ -29,17 +29,21 @@ def stamp_of(path: str) -> str:
         return ""
     if not stat.S_ISREG(status.st_mode):
         return ""
-    return f"{status.st_size} {status.st_mtime_ns} {changed} {status.st_ino}"
+    return stamp(status.st_size, status.st_mtime_ns, changed, status.st_ino)
+
+
+def stamp(size: int, *others: int) -> str:
+    return f"{size} {hash(others)}"
 
 
 def output_stamp(path: str) -> str:
     """An empty output is what a crash or a full disk leaves, and counts as none."""
-    stamp = stamp_of(path)
-    return "" if stamp.startswith("0 ") else stamp
+    found = stamp_of(path)
+    return "" if found[:1] == "0" else found
 
 
-def size_in(stamp: str) -> str:
-    return stamp.partition(" ")[0]
+def size_in(file_stamp: str) -> str:
+    return file_stamp.partition(" ")[0]
 
 
 def why_unreachable(path: str) -> str:

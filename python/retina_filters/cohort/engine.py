@@ -163,7 +163,7 @@ def _work(job: Job, todo: Sequence[Entry], folder: ResultFolder, options: RunOpt
             folder.log(f"{entry['source']}\n{result.traceback}")
         before["state"] = "missing" if result.is_unreachable and before["values"] else "failed"
         before["reason"] = result.reason
-        before["key"] = job.failure_key(before) if result.is_lasting else ""
+        before["key"] = job.narrow_key(before) if result.is_lasting else ""
         folder.commit(before, before, {}, {})
         return Outcome(_Item(entry["file"]), None, result.reason)
 
@@ -221,6 +221,6 @@ def _result(path: Path, table: Table, plan: Plan) -> CohortResult:
             status in ("ok", "rejected") and entry["name"] not in worked_on
             for entry, status in inputs[: plan.inputs]
         ),
-        flagged=sum(status == "ok" and bool(entry["values"]["flags"]) for entry, status in inputs),
+        flagged=sum(status == "ok" and bool(entry["flags"]) for entry, status in inputs),
         _content=table,
     )

@@ -3,6 +3,7 @@
 These are plain dictionaries, so that keys from another tool or a later release stay in them.
 """
 
+import json
 from collections.abc import Collection
 from typing import Any, Literal, NotRequired, TypedDict
 
@@ -79,15 +80,19 @@ class Entry(TypedDict):
     pixels: str
     listing: Listing | None
     stated: Stated
-    given: dict[str, GivenFile]  # by suffix, as are the next two
-    files: dict[str, FileRecord]
-    layers: dict[str, LayerRecord]
+    given: dict[str, GivenFile]  # by suffix
+    files: dict[str, FileRecord]  # likewise
     # A "retired" entry is no row. Its pictures wait in set-aside/ for its pixels to come back.
     state: Literal["pending", "done", "failed", "missing", "retired"]
     reason: str
     key: str  # the hash of all that `values` came from
     traits_version: int
-    values: dict[str, Any]
+    status: str  # of the values, as are the flags
+    flags: str
+    # These two are JSON text, or empty. A run that changes nothing never reads them, and parsing
+    # them would double its time and memory.
+    layers: str
+    values: str
     placing: NotRequired[dict[str, Replacement]]
 
 
@@ -103,13 +108,32 @@ def new_entry(file: str, source: str) -> Entry:
         stated={},
         given={},
         files={},
-        layers={},
         state="pending",
         reason="",
         key="",
         traits_version=0,
-        values={},
+        status="",
+        flags="",
+        layers="",
+        values="",
     )
+
+
+def layers_in(entry: Entry) -> dict[str, LayerRecord]:
+    """Return the entry's layers, by suffix."""
+    return dict(json.loads(entry["layers"] or "{}"))
+
+
+def values_in(entry: Entry) -> dict[str, Any]:
+    """Return the entry's values, by column."""
+    return dict(json.loads(entry["values"] or "{}"))
+
+
+def store_results(entry: Entry, layers: dict[str, LayerRecord], values: dict[str, Any]) -> None:
+    entry["layers"], entry["values"] = (
+        json.dumps(part, separators=(",", ":")) if part else "" for part in (layers, values)
+    )
+    entry["status"], entry["flags"] = values.get("status", ""), values.get("flags", "")
 
 
 def is_excluded(entry: Entry) -> bool:
@@ -135,7 +159,7 @@ def is_untouched(entry: Entry, suffix: str) -> bool:
 
 def is_disposable(entry: Entry, suffix: str) -> bool:
     """Return True if that output holds nothing of the user's."""
-    layer = entry["layers"].get(suffix)
+    layer = layers_in(entry).get(suffix)
     return is_untouched(entry, suffix) and (layer is None or source_of(layer) == "model")
 
 
@@ -149,9 +173,9 @@ def look_at_files(entry: Entry, folder: str, suffixes: Collection[str]) -> bool:
     files, stem, has_changed = entry["files"], f"{folder}/{entry['name']}", False
     for suffix in {*suffixes, *files}:
         if stamp := output_stamp(stem + suffix):
-            file = files.get(suffix) or FileRecord(stamp="", hash="", accepted="")
-            files[suffix] = file
-            has_changed |= _renew(file, stem + suffix, stamp)
+            if suffix not in files:
+                files[suffix] = FileRecord(stamp="", hash="", accepted="")
+            has_changed |= _renew(files[suffix], stem + suffix, stamp)
         else:
             has_changed |= files.pop(suffix, None) is not None
     # A given picture that is out of reach for now stays known, as the folder has a copy.

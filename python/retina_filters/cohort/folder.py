@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from retina_filters.cohort.content import digest, output_digest, output_stamp
-from retina_filters.cohort.entry import Entry, Replacement, hash_seen, is_disposable
+from retina_filters.cohort.entry import Entry, Replacement, hash_seen, is_disposable, layers_in
 from retina_filters.cohort.journal import Journal, append_line, read_journal
 from retina_filters.cohort.layout import JOURNAL, LOG, MEASURED, RECORD, TABLE
 from retina_filters.cohort.names import Names
@@ -63,7 +63,7 @@ class ResultFolder:
             record == self.record
             and not self.journal.has_changed
             and output_digest(str(self.path / TABLE)) == record["table"]
-            and output_digest(str(self.path / JOURNAL)) == record["journal"]
+            and self.journal.digest == record["journal"]
             and bool(record["table"])
         )
 
@@ -81,7 +81,7 @@ class ResultFolder:
                 moves.append(Move(TABLE, None))
         if table:
             files[TABLE] = table.encode()
-            record["table"], record["journal"] = digest(files[TABLE]), digest(files[JOURNAL])
+            record["table"], record["journal"] = digest(files[TABLE]), self.journal.digest
         files[RECORD] = json.dumps(record, indent=1).encode()
         changed = {
             name: data
@@ -118,7 +118,7 @@ class ResultFolder:
             stamps = {suffix: file["stamp"] for suffix, file in before["files"].items()}
             is_too_late = bool(outputs) and any(
                 output_stamp(stem + suffix) != stamps.get(suffix, "")
-                for suffix in {*outputs, *entry["layers"]}
+                for suffix in {*outputs, *layers_in(entry)}
             )
             if self._is_stopped or is_too_late:
                 for partial in filter(None, partials.values()):
@@ -174,7 +174,7 @@ class ResultFolder:
         needed = {
             layer.get("vessels")
             for entry in self.journal.entries.values()
-            for layer in entry["layers"].values()
+            for layer in layers_in(entry).values()
         }
         with suppress(OSError):
             for name in set(os.listdir(self.path / MEASURED)) - needed:

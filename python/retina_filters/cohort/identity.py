@@ -166,8 +166,8 @@ class _Owners:
         return self._pixels.get(sha256, sha256)
 
     def _fits(self, source: str, entry: Entry) -> bool:
-        sha256 = self.sha256s.get(source)
-        return sha256 is not None and self._content(sha256) == self._content(entry["sha256"])
+        sha256, known = self.sha256s.get(source, "?"), entry["sha256"]
+        return sha256 == known or self._content(sha256) == self._content(known)
 
     def _unclaimed(self, listed: Collection[str]) -> list[Entry]:
         """Return the entries whose photograph is not among the inputs where it was before."""

@@ -70,21 +70,20 @@ class Job:
 
     def row_key(self, entry: Entry) -> str:
         """Hash all that a row depends on: the photograph, its layers, the settings and versions."""
-        stated, files, given = entry["stated"], entry["files"], entry["given"]
-        origin = entry["layers"][MASK]["origin"] if MASK in entry["layers"] else None
-        parts = [
-            f"{EXAMINE_VERSION} {TRAITS_VERSION} {entry['sha256']}",
-            f"{stated.get('side')} {stated.get('fovea')}",
-            *self.model_hashes.values(),
-            *[suffix + files[suffix]["hash"] for suffix in sorted(files)],
-            *[f"given{suffix}{given[suffix]['hash']}" for suffix in sorted(given)],
-            # `measure` keeps the copy of a mask that is no longer given, and `segment` does not.
-            self.command if origin and origin["given"] and MASK not in given else "",
-        ]
-        return digest(" ".join(parts).encode())
+        stated = entry["stated"]
+        key = f"{self._versions} {entry['sha256']} {stated.get('side')} {stated.get('fovea')}"
+        for suffix, file in sorted(entry["files"].items()):
+            key += f" {suffix} {file['hash']}"
+        for suffix, given in sorted(entry["given"].items()):
+            key += f" given{suffix} {given['hash']}"
+        return digest(key.encode())
 
-    def failure_key(self, entry: Entry) -> str:
-        """Hash all that could make a row that failed on its files succeed."""
+    @functools.cached_property
+    def _versions(self) -> str:
+        return f"{EXAMINE_VERSION} {TRAITS_VERSION} {sorted(self.model_hashes.items())}"
+
+    def narrow_key(self, entry: Entry) -> str:
+        """Hash all that `row_key` does, and the command too, for a result that only it gives."""
         paths = [given["path"] for given in entry["given"].values()]
         parts = (self.row_key(entry), entry["stamp"], paths, self.command, sorted(self.outputs))
         return digest(ascii((*parts, __version__)).encode())

@@ -44,15 +44,18 @@ class Names:
 
     def merged(self, names: Iterable[str]) -> list[list[str]]:
         """Find the groups of names that are one to this file system, as when it ignores case."""
-        spellings = defaultdict(list)
+        firsts: dict[str, str] = {}
+        others = defaultdict(list)
         for name in names:
-            spellings[folded(name)].append(name)
-        return [alike for alike in spellings.values() if len(alike) > 1 and self._are_one(alike)]
+            if (first := firsts.setdefault(folded(name), name)) is not name:
+                others[first].append(name)
+        groups = ([first, *others[first]] for first in others)
+        return [alike for alike in groups if self._are_one(alike)]
 
     def _usable(self, file: str) -> str:
         top, slash, rest = file.partition("/")
         name = f"{top}~{slash}{rest}" if slash and top.lower() in OWN_NAMES else file
-        is_too_long = len(os.fsencode(name.rpartition("/")[2])) > self._room
+        is_too_long = len(name.rpartition("/")[2].encode(errors="replace")) > self._room
         return self._tagged(name, "~") if is_too_long else name
 
     def _tagged(self, name: str, separator: str, tag: str = "") -> str:

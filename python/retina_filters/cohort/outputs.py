@@ -10,10 +10,13 @@ from retina_filters.cohort.content import digest, output_digest
 from retina_filters.cohort.entry import (
     Entry,
     FileRecord,
+    LayerRecord,
     hash_seen,
     is_origin,
     is_untouched,
+    layers_in,
     source_of,
+    store_results,
 )
 from retina_filters.cohort.layers import LAYERS
 from retina_filters.cohort.layout import MEASURED
@@ -52,14 +55,18 @@ def finish(subject: Subject) -> Finished:
     """Bring the subject's entry up to date, and make the files that have to change."""
     entry, job = subject.entry, subject.job
     result = _enhanced(subject) if job.command == "enhance" else _examined(subject)
-    for suffix in entry["layers"].keys() - result.outputs.keys():
+    layers = layers_in(entry)
+    for suffix in layers.keys() - result.outputs.keys():
         entry["files"][suffix]["accepted"] = hash_seen(entry, suffix)
     for suffix, data in list(result.outputs.items()):
         _enter_output(entry, suffix, data, result.outputs)
     if is_untouched(entry, PROBABILITY):
         entry["files"][PROBABILITY]["model"] = job.model_hashes[VESSEL_TASK]
     entry["state"], entry["reason"], entry["traits_version"] = "done", "", TRAITS_VERSION
-    entry["key"] = job.row_key(entry)
+    # `measure` keeps the copy of a mask that is no longer given, where `segment` would make one.
+    is_copy = MASK in layers and is_origin(layers[MASK]) and source_of(layers[MASK]) == "given"
+    is_narrow = is_copy and MASK not in entry["given"]
+    entry["key"] = job.narrow_key(entry) if is_narrow else job.row_key(entry)
     return result
 
 
@@ -81,7 +88,7 @@ def _enhanced(subject: Subject) -> Finished:
     picture, settings, threads = subject.picture, subject.job.settings, subject.threads
     rating = quality(picture.pixels, threads=threads)
     values = quality_values(rating, rating.flags, picture.pixels.shape)
-    subject.entry["values"] = values | _tagged_values(subject, None)
+    store_results(subject.entry, {}, values | _tagged_values(subject, None))
     plane = enhance(
         picture.pixels,
         preset=settings["preset"],
@@ -93,8 +100,8 @@ def _enhanced(subject: Subject) -> Finished:
 
 def _examined(subject: Subject) -> Finished:
     entry = subject.entry
-    eye, mask, outputs, edits = settle(subject)
-    entry["values"] = _row_values(subject, eye) | _tagged_values(subject, eye)
+    eye, mask, layers, outputs, edits = settle(subject)
+    store_results(entry, layers, _row_values(subject, eye, layers) | _tagged_values(subject, eye))
     makers: dict[str, Callable[[], bytes | None]] = {
         OVERLAY: lambda: encode_image(eye._draw(None, subject.threads), ".jpg"),
         SEGMENTS: lambda: _segment_table(eye),
@@ -110,8 +117,8 @@ def _examined(subject: Subject) -> Finished:
     return Finished(entry, outputs, measured, edits)
 
 
-def _row_values(subject: Subject, eye: Eye) -> dict[str, Any]:
-    values, layers = eye.to_dict(), subject.entry["layers"]
+def _row_values(subject: Subject, eye: Eye, layers: dict[str, LayerRecord]) -> dict[str, Any]:
+    values = eye.to_dict()
     values |= {f"{LAYERS[suffix].column}_source": source_of(layers[suffix]) for suffix in layers}
     if eye.landmarks.fovea:
         values[FOVEA_SOURCE.name] = "given" if "fovea" in subject.entry["stated"] else "model"

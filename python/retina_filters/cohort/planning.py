@@ -10,6 +10,7 @@ from retina_filters.cohort.entry import (
     GivenFile,
     is_excluded,
     is_untouched,
+    layers_in,
     look_at_files,
     new_entry,
 )
@@ -51,7 +52,7 @@ def plan_run(
         folder.note(f"Excluded {count} row(s) that {manifest} no longer lists")
     for entry, placement in zip(entries, placements, strict=True):
         update = _update_for(entry, placement, names[placement.file], identities.sha256s)
-        if any(entry[key] != value for key, value in update.items()):  # type: ignore[literal-required]
+        if not update.items() <= entry.items():
             entry.update(update)  # type: ignore[typeddict-item]
             journal.has_changed = True
     in_order = {entry["name"]: entry for entry in (*entries, *retired, *changes.retired)}
@@ -90,7 +91,7 @@ def _discard_shared_outputs(folder: ResultFolder) -> None:
                     kept = folder.keep_copy(path)
                     (folder.path / path).unlink()
                     folder.note(f"Set {path} aside as {kept}: {' and '.join(alike)} shared it")
-            entries[name]["files"], entries[name]["layers"] = {}, {}
+            entries[name]["files"], entries[name]["layers"] = {}, ""
 
 
 def _successor(placement: Placement, replaced: Entry | None) -> Entry:
@@ -162,12 +163,12 @@ def _set_state(job: Job, entry: Entry, placement: Placement) -> None:
     if not placement.stamp and entry["values"]:
         entry["state"], entry["reason"] = "missing", GONE
         if not all(
-            is_untouched(entry, suffix) for suffix in entry["layers"] if suffix in entry["files"]
+            is_untouched(entry, suffix) for suffix in layers_in(entry) if suffix in entry["files"]
         ):
             entry["reason"] += ", and its pictures have changed since these values"
     elif not placement.stamp:
         entry["state"], entry["reason"] = "failed", why_unreachable(entry["source"])
     elif entry["key"] == job.row_key(entry) and job.outputs <= entry["files"].keys():
         entry["state"], entry["reason"] = "done", ""
-    elif entry["state"] != "failed" or entry["key"] != job.failure_key(entry):
+    elif entry["state"] not in ("done", "failed") or entry["key"] != job.narrow_key(entry):
         entry["state"], entry["reason"] = "pending", ""

@@ -45,7 +45,7 @@ class TrackedLayer:
 
     def __init__(self, layer: Layer, subject: Subject) -> None:
         self.layer, self._subject = layer, subject
-        self.before = subject.entry["layers"].get(layer.suffix)
+        self.before = subject.layers.get(layer.suffix)
         self.origin = self.before["origin"] if self.before else None
         self.path = subject.path_of(layer.suffix)
         self.is_there = layer.suffix in subject.entry["files"]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from retina_filters.cohort.content import digest, output_digest, output_stamp
-from retina_filters.cohort.entry import Entry, hash_seen, source_of
+from retina_filters.cohort.entry import Entry, hash_seen, layers_in, source_of
 from retina_filters.cohort.layers import LAYERS
 from retina_filters.cohort.layout import FOLDER_SUFFIXES
 from retina_filters.cohort.names import Names
@@ -70,7 +70,7 @@ class Rearrangement:
         used = [
             suffix
             for suffix in self._own_outputs(entry)
-            if suffix in entry["layers"]
+            if suffix in layers_in(entry)
             or (suffix in entry["files"] and entry["files"][suffix]["accepted"])
         ]
         self._vacated |= {self._identity(entry["name"] + suffix) for suffix in used}
@@ -110,7 +110,7 @@ class Rearrangement:
         ]
 
     def _is_disposable(self, entry: Entry, suffix: str) -> bool:
-        file, layer = entry["files"].get(suffix), entry["layers"].get(suffix)
+        file, layer = entry["files"].get(suffix), layers_in(entry).get(suffix)
         is_untouched = file is not None and file["accepted"] == self._hash(entry["name"] + suffix)
         return is_untouched and (layer is None or source_of(layer) == "model")
 

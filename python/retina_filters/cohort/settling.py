@@ -9,7 +9,7 @@ import numpy as np
 from retina_filters.anatomy.arteries import UNDECIDED
 from retina_filters.base.arrays import Array
 from retina_filters.cohort.content import DIGEST_LENGTH, stamp_of
-from retina_filters.cohort.entry import GivenFile, is_origin
+from retina_filters.cohort.entry import GivenFile, LayerRecord, is_origin
 from retina_filters.cohort.layers import LAYERS, Plane
 from retina_filters.cohort.layout import MEASURED
 from retina_filters.cohort.provenance import Made, Recipe, TrackedLayer
@@ -23,12 +23,13 @@ from retina_filters.models.network import VESSEL_TASK
 class Settled(NamedTuple):
     eye: Eye
     mask: Plane
+    layers: dict[str, LayerRecord]
     pictures: dict[str, bytes]  # by suffix, those that must be written
     edits: int  # pictures that the user changed since the last run
 
 
 def settle(subject: Subject) -> Settled:
-    """Examine the photograph with its layers, and enter where each came from."""
+    """Examine the photograph with its layers, and tell where each came from."""
     suffixes = LAYERS if subject.has_anatomy else [MASK]
     tracked = {suffix: TrackedLayer(LAYERS[suffix], subject) for suffix in suffixes}
     mask_recipe = _mask_recipe(subject, tracked[MASK])
@@ -38,8 +39,9 @@ def settle(subject: Subject) -> Settled:
     records = {MASK: tracked[MASK].settle(mask, mask_recipe)}
     planes, not_the_models = {MASK: mask}, {}
 
-    for suffix in tracked.keys() - {MASK}:
-        layer = tracked[suffix]
+    for suffix, layer in tracked.items():
+        if suffix == MASK:
+            continue
         recipe = _anatomy_recipe(subject, layer, mask, is_edited=not is_origin(records[MASK]))
         assert recipe.make
         if layer.is_users:
@@ -52,7 +54,6 @@ def settle(subject: Subject) -> Settled:
     if subject.has_anatomy:
         records[CLASSES]["vessels"] = mask.digest
 
-    subject.entry["layers"] = {suffix: records[suffix] for suffix in tracked}
     edits = [
         layer.is_newly_edited
         and (not is_origin(records[suffix]) or (suffix == CLASSES and mask is not unpainted))
@@ -61,6 +62,7 @@ def settle(subject: Subject) -> Settled:
     return Settled(
         subject.examined(mask, not_the_models.get(CLASSES), not_the_models.get(DISC)),
         mask,
+        records,
         {
             suffix: layer.layer.encode(planes[suffix].pixels)
             for suffix, layer in tracked.items()

@@ -9,7 +9,7 @@ import numpy as np
 from retina_filters.anatomy.arteries import ARTERY, UNDECIDED, VEIN
 from retina_filters.base.arrays import Mask
 from retina_filters.cohort.content import pixel_digest, stamp_of, why_unreachable
-from retina_filters.cohort.entry import Entry
+from retina_filters.cohort.entry import Entry, layers_in
 from retina_filters.cohort.job import Job
 from retina_filters.cohort.layers import Plane
 from retina_filters.eye.examine import examine
@@ -49,6 +49,7 @@ class Subject:
         if entry["sha256"] not in ("", sha256):
             raise OSError(f"{entry['source']} changed during the run")
         entry["sha256"], entry["pixels"] = sha256, pixel_digest(self.picture.pixels)
+        self.layers = layers_in(entry)  # as the last run left them
         self.has_anatomy = job.has_anatomy(entry)
         self._eyes: dict[tuple[str | None, ...], Eye] = {}
 

@@ -1,12 +1,13 @@
 """results.csv: each entry as a row. It follows from the journal alone."""
 
 import functools
+import itertools
 import math
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 from retina_filters.base.column import Column
-from retina_filters.cohort.entry import Entry, is_excluded, is_origin
+from retina_filters.cohort.entry import Entry, is_excluded, is_origin, layers_in, values_in
 from retina_filters.cohort.layers import LAYERS
 from retina_filters.cohort.record import Record, model_hashes
 from retina_filters.files.tables import encode_table
@@ -34,8 +35,6 @@ PROVENANCE_COLUMNS = (
     Column("output", "", "The path of its outputs in the folder, less their suffix"),
     Column("sha256", "", "The hash of the photograph's file"),
 )
-ENHANCE_COLUMNS = (FILE, *STATUS_COLUMNS, *SIZE_COLUMNS, *QUALITY_COLUMNS)
-VESSEL_COLUMNS = (*ENHANCE_COLUMNS, *MASK_COLUMNS, *TRAIT_COLUMNS)
 SIDE_SOURCE = Column(
     "side_source", "", "`given` in the manifest, from the `dicom` tags, or by the `model`"
 )
@@ -50,7 +49,12 @@ EYE_COLUMNS = (
     *ANATOMY_COLUMNS,
 )
 ALL_COLUMNS = (
-    *VESSEL_COLUMNS,
+    FILE,
+    *STATUS_COLUMNS,
+    *SIZE_COLUMNS,
+    *QUALITY_COLUMNS,
+    *MASK_COLUMNS,
+    *TRAIT_COLUMNS,
     *EYE_COLUMNS,
     SIDE,
     SIDE_SOURCE,
@@ -61,6 +65,13 @@ ALL_COLUMNS = (
     PIXEL_SIZE_REASON,
     *PROVENANCE_COLUMNS,
 )
+OUR_NAMES = frozenset(column.name for column in ALL_COLUMNS)
+# Each of these groups stands only if some row has its first column.
+OPTIONAL_COLUMNS = (
+    (SIDE, SIDE_SOURCE),
+    (PIXEL_SIZE, PIXEL_SIZE_SOURCE, *METRIC_COLUMNS, *METRIC_ANATOMY_COLUMNS),
+    (PIXEL_SIZE_REASON,),
+)
 NOT_YET = "the run stopped before it brought this row up to date"
 EXCLUDED = "it was taken out of its manifest"
 
@@ -68,7 +79,7 @@ EXCLUDED = "it was taken out of its manifest"
 def status_of(entry: Entry) -> str:
     if is_excluded(entry):
         return "excluded"
-    return str(entry["values"]["status"] if entry["state"] == "done" else entry["state"])
+    return entry["status"] if entry["state"] == "done" else entry["state"]
 
 
 class Table:
@@ -80,38 +91,36 @@ class Table:
         self._models = model_hashes(record["settings"], record["anatomy_models"])
 
     def encode(self) -> bytes:
-        return encode_table(self.rows, self._names([]) if not self.rows else ())
+        return encode_table(self.rows, [] if self.rows else self._names(has_optional=False))
 
     @functools.cached_property
     def rows(self) -> list[Row]:
-        values = [self._values(entry) for entry in self.entries]
-        names, ours = self._names(values), {column.name for column in ALL_COLUMNS}
-        rows = []
-        for entry, known in zip(self.entries, values, strict=True):
-            row = {name: known.get(name) for name in names}
-            row |= {name: known[name] for name in sorted(known.keys() - ours)}
-            if (listing := entry["listing"]) and not listing["is_excluded"]:
-                for name, cell in listing["columns"].items():
-                    while name in ours or name in row:
-                        name = f"input_{name}"
-                    row[name] = cell
-            rows.append(row)
+        blank = dict.fromkeys(self._names(has_optional=True))
+        rows = [self._row(entry, blank) for entry in self.entries]
+        for first, *others in OPTIONAL_COLUMNS:
+            is_wanted = first is SIDE and self._record["anatomy_models"]
+            if not (is_wanted or any(row[first.name] for row in rows)):
+                for row, column in itertools.product(rows, (first, *others)):
+                    row.pop(column.name, None)
         return rows
 
-    def _names(self, values: list[Row]) -> list[str]:
-        def is_known(column: Column) -> bool:
-            return any(column.name in known for known in values)
-
+    def _names(self, *, has_optional: bool) -> list[str]:
         has_traits = self._record["settings"]["command"] != "enhance"
-        has_anatomy = bool(self._record["anatomy_models"])
-        columns = [*(VESSEL_COLUMNS if has_traits else ENHANCE_COLUMNS)]
-        columns += EYE_COLUMNS if has_anatomy else ()
-        columns += (SIDE, SIDE_SOURCE) if has_anatomy or is_known(SIDE) else ()
-        if is_known(PIXEL_SIZE):
-            columns += [PIXEL_SIZE, PIXEL_SIZE_SOURCE, *(METRIC_COLUMNS if has_traits else ())]
-            columns += METRIC_ANATOMY_COLUMNS if has_anatomy else ()
-        columns += (PIXEL_SIZE_REASON,) if is_known(PIXEL_SIZE_REASON) else ()
-        return [column.name for column in (*columns, *PROVENANCE_COLUMNS)]
+        left_out = [
+            *(() if has_traits else (*MASK_COLUMNS, *TRAIT_COLUMNS, *METRIC_COLUMNS)),
+            *(() if self._record["anatomy_models"] else (*EYE_COLUMNS, *METRIC_ANATOMY_COLUMNS)),
+            *(() if has_optional else itertools.chain(*OPTIONAL_COLUMNS)),
+        ]
+        return [column.name for column in ALL_COLUMNS if column not in left_out]
+
+    def _row(self, entry: Entry, blank: Row) -> Row:
+        row = blank | self._values(entry)
+        if (listing := entry["listing"]) and not listing["is_excluded"]:
+            for name, cell in listing["columns"].items():
+                while name in OUR_NAMES or name in row:
+                    name = f"input_{name}"
+                row[name] = cell
+        return row
 
     def _values(self, entry: Entry) -> Row:
         listed_as, status = entry["listing"] and entry["listing"]["listed_as"], status_of(entry)
@@ -136,23 +145,21 @@ class Table:
         if PIXEL_SIZE.name in values and "density" in values:
             in_pixels = {column.name: math.nan for column in TRAIT_COLUMNS} | values
             metric = in_metric_units(in_pixels, values[PIXEL_SIZE.name])
-            values |= {
-                column.name: metric[column.name] for column in ALL_COLUMNS if column.name in metric
-            }
+            values |= {name: value for name, value in metric.items() if name in OUR_NAMES}
         return values | names
 
     def _results(self, entry: Entry) -> Row:
         """Return the row's stored values. Those of a missing photograph may be out of date."""
-        for suffix, layer in entry["layers"].items():
+        for suffix, layer in layers_in(entry).items() if entry["state"] == "missing" else ():
             model = layer["origin"]["model"] if layer["origin"] and is_origin(layer) else ""
             if model and model != self._models.get(LAYERS[suffix].task, model):
                 return {"reason": f"its {suffix[1:]} is from the model before this one"}
         version = entry["traits_version"]
         if version == self._record["traits_version"]:
-            return dict(entry["values"])
+            return values_in(entry)
         # No column may hold two definitions.
         kept = {column.name for column in ALL_COLUMNS if column.since <= version}
         return {
             name if name in kept else f"{name}_v{version}": value
-            for name, value in entry["values"].items()
+            for name, value in values_in(entry).items()
         }

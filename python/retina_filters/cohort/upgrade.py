@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from retina_filters.base.parallel import map_ahead
 from retina_filters.base.threads import core_count
-from retina_filters.cohort.content import output_digest, output_stamp, pixel_digest
+from retina_filters.cohort.content import output_digest, output_stamp, pixel_digest, stamp
 from retina_filters.cohort.entry import (
     Entry,
     FileRecord,
@@ -20,7 +20,10 @@ from retina_filters.cohort.entry import (
     LayerRecord,
     Listing,
     Origin,
+    layers_in,
     new_entry,
+    store_results,
+    values_in,
 )
 from retina_filters.cohort.journal import Journal
 from retina_filters.cohort.layout import FOLDER_SUFFIXES, JOURNAL, RECORD, SET_ASIDE, TABLE
@@ -109,7 +112,7 @@ def _entry_of(line: Line) -> Entry:
     entry, stages = new_entry(line["name"], line["source"]), line["stages"]
     entry["stamp"], entry["sha256"] = _stamp(line["stamp"]), line["sha256"]
     entry["state"] = "pending" if line["state"] == "new" else line["state"]
-    entry["reason"], entry["values"] = line["reason"], _values_of(stages)
+    entry["reason"] = line["reason"]
     entry["traits_version"] = stages.get("measurements", {}).get("version", 1)
     if line["listed_as"] or line["columns"]:
         entry["listing"] = Listing(
@@ -131,13 +134,13 @@ def _entry_of(line: Line) -> Entry:
         )
     if PROBABILITY in entry["files"] and "probability" in stages:
         entry["files"][PROBABILITY]["model"] = stages["probability"]["inputs"][-1]
-    _add_layers(entry, stages)
+    store_results(entry, _layers_of(stages, entry), _values_of(stages))
     unknown = {key: value for key, value in line.items() if key not in OLD_KEYS}
     return unknown | entry  # type: ignore[return-value]
 
 
 def _stamp(numbers: list[int]) -> str:
-    return " ".join(map(str, numbers))
+    return stamp(*numbers) if numbers else ""
 
 
 def _values_of(stages: Line) -> Line:
@@ -156,11 +159,12 @@ def _values_of(stages: Line) -> Line:
     return {name: value for name, value in values.items() if name not in NO_COLUMNS}
 
 
-def _add_layers(entry: Entry, stages: Line) -> None:
+def _layers_of(stages: Line, entry: Entry) -> dict[str, LayerRecord]:
+    layers = {}
     for suffix, name in STAGE_OF_LAYER.items():
         if not (stage := stages.get(name)):
-            if suffix in entry["files"] and entry["values"]:  # it lay there before we wrote any
-                entry["layers"][suffix] = LayerRecord(pixels=UNKNOWN, origin=None)
+            if suffix in entry["files"] and stages:  # it lay there before we wrote any
+                layers[suffix] = LayerRecord(pixels=UNKNOWN, origin=None)
             continue
         first, last = stage["inputs"][0], stage["inputs"][-1]
         is_given = first == "given"
@@ -172,12 +176,13 @@ def _add_layers(entry: Entry, stages: Line) -> None:
         )
         if flags := stage["values"].get("flags"):
             origin["flags"] = flags.split()
-        entry["layers"][suffix] = LayerRecord(pixels=origin["pixels"], origin=origin)
+        layers[suffix] = LayerRecord(pixels=origin["pixels"], origin=origin)
         if suffix == CLASSES and not is_given:
-            _, _, entry["layers"][suffix]["vessels"], *_ = stage["inputs"]
+            _, _, layers[suffix]["vessels"], *_ = stage["inputs"]
     if (in_use := stages.get("mask", {})).get("inputs") and MASK in entry["files"]:
-        layer = entry["layers"][MASK]
+        layer = layers[MASK]
         layer["pixels"], entry["files"][MASK]["accepted"] = in_use["output"], in_use["inputs"][0]
+    return layers
 
 
 def _remove_unentered(folder: Path, begun: Line, line: Line | None) -> None:
@@ -209,8 +214,10 @@ def _secure_unproven(folder: Path, line: Line, entry: Entry, keep_copy: KeepCopy
 def _has_its_area(path: Path, made: Line, entry: Entry) -> bool:
     """Most edits change a mask's area. One that has its area is entered as the model's."""
     with suppress(ValueError):
-        mask, layer = read_mask(path), entry["layers"][MASK]
+        mask, layers = read_mask(path), layers_in(entry)
+        layer = layers[MASK]
         if layer["origin"] and mask.sum() == made["values"]["vessel_pixels"]:
             layer["pixels"] = layer["origin"]["pixels"] = pixel_digest(mask)
+            store_results(entry, layers, values_in(entry))
             return True
     return False

@@ -102,9 +102,13 @@ def plain(heading: str) -> str:
 
 def cell_under(cells: Mapping[str, str], headings: Sequence[str]) -> str:
     """The cell under the first of these plain headings that is there; "" if it is missing."""
-    found = (cells[name] for heading in headings for name in cells if plain(name) == heading)
-    cell = next(found, "")
-    return "" if cell in MISSING_CELLS else cell
+    name = _heading_among(tuple(cells), tuple(headings))
+    return "" if name is None or cells[name] in MISSING_CELLS else cells[name]
+
+
+@functools.lru_cache(maxsize=64)  # every row asks the same
+def _heading_among(names: tuple[str, ...], headings: tuple[str, ...]) -> str | None:
+    return next((name for heading in headings for name in names if plain(name) == heading), None)
 
 
 def _is_header(cells: Sequence[str], required: Sequence[str]) -> bool:
