@@ -57,7 +57,8 @@ def bench_resuming_50000(measure, tmp_path):
                 Path(folder, name).parent.mkdir(exist_ok=True)
                 os.link(folder / f"eye.jpg{suffix}", folder / f"{name}{suffix}")
             print(
-                "\n" + json.dumps(entry | {"file": name, "name": name, "source": str(inputs / name)}),
+                "\n"
+                + json.dumps(entry | {"file": name, "name": name, "source": str(inputs / name)}),
                 end="",
                 file=journal,
             )

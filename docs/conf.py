@@ -39,7 +39,15 @@ html_copy_source = False
 
 SIDEBAR = {
     "Start": ["tutorial", "gallery"],
-    "Studies": ["commands", "cohorts", "result-folder", "columns", "files", "quality"],
+    "Studies": [
+        "commands",
+        "cohorts",
+        "corrections",
+        "result-folder",
+        "columns",
+        "files",
+        "quality",
+    ],
     "Python": ["api", "reference", "data-loaders"],
     "Methods": ["methods", "measurements", "anatomy", "evaluation", "training"],
     "Evidence": ["model-card", "accuracy", "performance"],

@@ -71,9 +71,9 @@ def work_in_this_process(monkeypatch):
         ran.extend([(task.entry["name"], "row")] if isinstance(task, RowTask) else [])
         return pickle.loads(pickle.dumps(task)).run()
 
-    def recorded(subject, mask, *layers):
-        ran.extend([] if mask else [(subject.entry["name"], "segmentation")])
-        return examine(subject, mask, *layers)
+    def recorded(subject, planes):
+        ran.extend([] if ".mask.png" in planes else [(subject.entry["name"], "segmentation")])
+        return examine(subject, planes)
 
     ran, examine = [], Subject._examine
     workers = SimpleNamespace(run=run, capacity=lambda: 1)

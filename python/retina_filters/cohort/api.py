@@ -81,7 +81,7 @@ def run_cohort(
     progress : callable, optional
         Gets an iterator of outcomes and their number, and passes them on.
     report : callable, optional
-        Gets each note for the user, such as what was passed over or set aside.
+        Gets each note for the user, such as what was passed over, set aside or taken in.
         By default they go to standard error.
 
     Returns
@@ -105,19 +105,19 @@ def run_cohort(
     """
     from retina_filters.cohort.engine import RunOptions, run_job
     from retina_filters.cohort.job import (
-        ANATOMY_OUTPUTS,
         anatomy_model,
         enhance_job,
         measure_job,
         segment_job,
     )
+    from retina_filters.cohort.layers import ANATOMY_LAYERS
 
     check_choice("command", command, ("segment", "measure", "enhance"))
     wanted = {
         OVERLAY: check_bool("overlays", overlays),
         PROBABILITY: check_bool("probabilities", probabilities),
         SEGMENTS: check_bool("segments", segments),
-        **dict.fromkeys(ANATOMY_OUTPUTS, not check_bool("vessels_only", vessels_only)),
+        **dict.fromkeys(ANATOMY_LAYERS, not check_bool("vessels_only", vessels_only)),
     }
     outputs = frozenset(suffix for suffix in wanted if wanted[suffix])
     # Each option that was given, and the commands that take it.

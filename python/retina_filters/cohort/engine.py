@@ -14,7 +14,8 @@ from retina_filters.cohort.entry import Entry, look_at_files
 from retina_filters.cohort.folder import ResultFolder
 from retina_filters.cohort.identity import identify
 from retina_filters.cohort.inputs import Inputs, find_inputs, with_masks_from, with_pixel_size
-from retina_filters.cohort.job import ANATOMY_OUTPUTS, Job
+from retina_filters.cohort.job import Job
+from retina_filters.cohort.layers import ANATOMY_LAYERS
 from retina_filters.cohort.layout import TABLE
 from retina_filters.cohort.lock import locked
 from retina_filters.cohort.planning import Plan, plan_run
@@ -83,7 +84,9 @@ def _claimed(path: Path, report: Callable[[str], None]) -> Iterator[None]:
 
 def _record_for(job: Job, folder: ResultFolder, options: RunOptions) -> Record:
     earlier = folder.record
-    has_anatomy = job.outputs & ANATOMY_OUTPUTS or (earlier and earlier["anatomy_models"])
+    has_anatomy = job.outputs.intersection(ANATOMY_LAYERS) or (
+        earlier and earlier["anatomy_models"]
+    )
     anatomy = job.anatomy_hashes if has_anatomy else {}
     return updated_record(
         folder.path, earlier, job.settings, anatomy, redo_masks=options.redo_masks

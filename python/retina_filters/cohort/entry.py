@@ -157,10 +157,11 @@ def is_untouched(entry: Entry, suffix: str) -> bool:
     return file is not None and file["hash"] == file["accepted"]
 
 
-def is_disposable(entry: Entry, suffix: str) -> bool:
-    """Return True if that output holds nothing of the user's."""
-    layer = layers_in(entry).get(suffix)
-    return is_untouched(entry, suffix) and (layer is None or source_of(layer) == "model")
+def is_disposable(entry: Entry, suffix: str, file_hash: str) -> bool:
+    """Return True if that output, which has this hash now, holds nothing of the user's."""
+    file, layer = entry["files"].get(suffix), layers_in(entry).get(suffix)
+    is_ours = file is not None and file["accepted"] == file_hash
+    return is_ours and (layer is None or source_of(layer) == "model")
 
 
 def hash_seen(entry: Entry, suffix: str) -> str:

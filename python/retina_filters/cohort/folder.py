@@ -127,7 +127,7 @@ class ResultFolder:
                     raise Stopped
                 return False
             for suffix in outputs:
-                if suffix in stamps and not is_disposable(before, suffix):
+                if (seen := hash_seen(before, suffix)) and not is_disposable(before, suffix, seen):
                     kept = self.keep_copy(entry["name"] + suffix)
                     self.note(f"Set your {entry['name']}{suffix} aside as {kept}: it is replaced")
             entry["placing"] = {

@@ -11,17 +11,16 @@ from retina_filters import __version__
 from retina_filters.base.checks import check_bool, check_choice
 from retina_filters.cohort.content import digest, sha256_of
 from retina_filters.cohort.entry import Entry
+from retina_filters.cohort.layers import ANATOMY_LAYERS
 from retina_filters.cohort.record import model_hashes
 from retina_filters.eye.examine import EXAMINE_VERSION
-from retina_filters.files.names import CLASSES, DISC, ENHANCED, MASK, PROBABILITY
+from retina_filters.files.names import ENHANCED, MASK, PROBABILITY
 from retina_filters.filters.sizes import PRESETS
 from retina_filters.measurement.traits import TRAITS_VERSION
 from retina_filters.models.loading import Model, load_for_task, model_path
 from retina_filters.models.network import NetworkModel
 from retina_filters.segmentation.methods import Method, UNet
 from retina_filters.segmentation.segmenter import bind
-
-ANATOMY_OUTPUTS = frozenset([CLASSES, DISC])
 
 
 class AnatomyModel(NamedTuple):
@@ -64,9 +63,7 @@ class Job:
 
     def has_anatomy(self, entry: Entry) -> bool:
         """Return True if anatomy is asked for, or an earlier run wrote it."""
-        return not (
-            ANATOMY_OUTPUTS.isdisjoint(self.outputs) and ANATOMY_OUTPUTS.isdisjoint(entry["files"])
-        )
+        return any(suffix in self.outputs or suffix in entry["files"] for suffix in ANATOMY_LAYERS)
 
     def row_key(self, entry: Entry) -> str:
         """Hash all that a row depends on: the photograph, its layers, the settings and versions."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from retina_filters.anatomy import class_picture
+from retina_filters.anatomy.arteries import ARTERY, UNDECIDED, VEIN
 from retina_filters.anatomy.disc import check_disc
 from retina_filters.base.arrays import Array, Mask
 from retina_filters.base.image_rule import check_vessel_mask
@@ -40,6 +41,8 @@ class Layer(NamedTuple):
     suffix: str
     column: str  # in a manifest; results.csv has it with "_source"
     task: str  # of its model
+    model_argument: str  # of `examine`, as are the next
+    arguments: Callable[[Array], dict[str, Mask]]
     found_in: Callable[[Eye], Array]
     read_any: Callable[[Path], Array]  # in whatever form another tool wrote it
     check: Callable[[Mask, Mask, str], None]  # its marks, against the field of view
@@ -86,28 +89,47 @@ def _disc_in(eye: Eye) -> Mask:
     return np.zeros_like(eye.segmentation.mask) if disc is None else disc
 
 
+def _artery_and_vein(labels: Array) -> dict[str, Mask]:
+    """A pixel that is in both is a vessel with no class."""
+    is_undecided = labels == UNDECIDED
+    return {"artery": (labels == ARTERY) | is_undecided, "vein": (labels == VEIN) | is_undecided}
+
+
 LAYERS = {
-    layer.suffix: layer
-    for layer in (
-        Layer(
-            MASK,
-            "mask",
-            VESSEL_TASK,
-            lambda eye: eye.segmentation.mask,
-            read_vessel_mask,
-            check_vessel_mask,
+    MASK: Layer(
+        suffix=MASK,
+        column="mask",
+        task=VESSEL_TASK,
+        model_argument="model",
+        arguments=lambda mask: {"mask": mask},
+        found_in=lambda eye: eye.segmentation.mask,
+        read_any=read_vessel_mask,
+        check=check_vessel_mask,
+    ),
+    CLASSES: Layer(
+        suffix=CLASSES,
+        column="av",
+        task=ARTERY_TASK,
+        model_argument="artery_model",
+        arguments=_artery_and_vein,
+        found_in=lambda eye: class_picture.class_labels(
+            eye.segmentation.mask, eye.artery, eye.vein
         ),
-        Layer(
-            CLASSES,
-            "av",
-            ARTERY_TASK,
-            lambda eye: class_picture.class_labels(eye.segmentation.mask, eye.artery, eye.vein),
-            class_picture.read_class_picture,
-            check_vessel_mask,
-            class_picture.labels_by_colour,
-            class_picture.encode_class_picture,
-            class_picture.COLOURS,
-        ),
-        Layer(DISC, "disc", LANDMARK_TASK, _disc_in, read_mask, check_disc),
-    )
+        read_any=class_picture.read_class_picture,
+        check=check_vessel_mask,
+        from_strokes=class_picture.labels_by_colour,
+        encode=class_picture.encode_class_picture,
+        colours=class_picture.COLOURS,
+    ),
+    DISC: Layer(
+        suffix=DISC,
+        column="disc",
+        task=LANDMARK_TASK,
+        model_argument="landmark_model",
+        arguments=lambda disc: {"disc": disc},
+        found_in=_disc_in,
+        read_any=read_mask,
+        check=check_disc,
+    ),
 }
+ANATOMY_LAYERS = tuple(suffix for suffix in LAYERS if suffix != MASK)

@@ -1,6 +1,6 @@
 """The names in a result folder. The format is in docs/result-folder.md."""
 
-from retina_filters.files.names import CLASSES, DISC, ENHANCED, MASK, OVERLAY, PROBABILITY, SEGMENTS
+from retina_filters.files.names import ERRORS, OUTPUT_SUFFIXES
 
 RECORD = "run.json"
 JOURNAL = "journal.jsonl"
@@ -11,4 +11,4 @@ LOCK = ".lock"
 SET_ASIDE = "set-aside"
 MEASURED = ".measured"  # each mask as it was last measured, which tells two edits apart
 OWN_NAMES = (RECORD, JOURNAL, TABLE, REPORT, LOG, SET_ASIDE)
-FOLDER_SUFFIXES = (MASK, CLASSES, DISC, OVERLAY, PROBABILITY, SEGMENTS, ENHANCED)
+FOLDER_SUFFIXES = tuple(suffix for suffix in OUTPUT_SUFFIXES if suffix != ERRORS)

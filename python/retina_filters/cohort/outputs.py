@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from retina_filters.anatomy.disc import pixel_size_fault
-from retina_filters.cohort.content import digest, output_digest
+from retina_filters.cohort.content import digest, output_stamp
 from retina_filters.cohort.entry import (
     Entry,
     FileRecord,
@@ -20,6 +20,7 @@ from retina_filters.cohort.entry import (
 )
 from retina_filters.cohort.layers import LAYERS
 from retina_filters.cohort.layout import MEASURED
+from retina_filters.cohort.merging import packed
 from retina_filters.cohort.settling import settle
 from retina_filters.cohort.subject import Subject
 from retina_filters.cohort.table import EYE_COLUMNS, FOVEA_SOURCE, PIXEL_SIZE_REASON, SIDE_SOURCE
@@ -112,8 +113,8 @@ def _examined(subject: Subject) -> Finished:
         if (data := makers[suffix]()) is not None:
             outputs[suffix] = data
     measured = {}
-    if subject.has_anatomy and not output_digest(f"{subject.folder}/{MEASURED}/{mask.digest}"):
-        measured[mask.digest] = outputs.get(MASK) or LAYERS[MASK].encode(mask.pixels)
+    if subject.has_anatomy and not output_stamp(f"{subject.folder}/{MEASURED}/{mask.digest}"):
+        measured[mask.digest] = packed(mask.pixels)
     return Finished(entry, outputs, measured, edits)
 
 
@@ -154,13 +155,13 @@ def _segment_table(eye: Eye) -> bytes:
 
 
 def _probability_map(subject: Subject) -> bytes | None:
-    """Return None if the map in the folder is current, and nothing if there can be no map."""
+    """Return None if the map in the folder is current, and no bytes if there can be none."""
     job, entry = subject.job, subject.entry
     made_by = entry["files"][PROBABILITY].get("model") if is_untouched(entry, PROBABILITY) else None
     if made_by == job.model_hashes[VESSEL_TASK]:
         return None
     if not isinstance(job.method, UNet):
         return b""
-    probability = subject.examined(None).segmentation.probability
+    probability = subject.examined({}).segmentation.probability
     assert probability is not None
     return encode_image(np.rint(probability * 65535).astype(np.uint16), ".png")

@@ -7,13 +7,13 @@ unless they are what its origin gives today: a sync tool may deliver pictures be
 
 import functools
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 from retina_filters.cohort.entry import GivenFile, LayerRecord, Origin, is_origin, is_untouched
 from retina_filters.cohort.layers import Layer, Plane
 from retina_filters.cohort.subject import Subject
 from retina_filters.eye.result import Source
+from retina_filters.files.names import MASK
 
 
 class Made(NamedTuple):
@@ -25,15 +25,11 @@ class Made(NamedTuple):
 
 
 class Recipe(NamedTuple):
-    """What a layer is made from today. `make` is None if it cannot be made.
-
-    `follows_mask` says that the same hashes may give other pixels, once the mask has changed.
-    """
+    """What a layer is made from today. `make` is None if it cannot be made."""
 
     model: str
     given: GivenFile | None
     make: Callable[[], Made] | None
-    follows_mask: bool = False
 
     @property
     def hashes(self) -> tuple[str, str]:
@@ -54,7 +50,7 @@ class TrackedLayer:
     @functools.cached_property
     def standing(self) -> Plane:
         """The picture in the folder."""
-        return self.read(self.path, was_ours=self.origin is not None)
+        return self._subject.read(self.layer, self.path, was_ours=self.origin is not None)
 
     @functools.cached_property
     def is_users(self) -> bool:
@@ -68,9 +64,6 @@ class TrackedLayer:
         if not (self.before and self.is_there) or self.is_untouched:
             return False
         return self.standing.digest != self.before["pixels"]
-
-    def read(self, path: Path, *, was_ours: bool = False) -> Plane:
-        return self.layer.read(path, self._subject.picture, self._subject.fov, was_ours=was_ours)
 
     def follows(self, recipe: Recipe) -> bool:
         """Return True if the layer's origin came from this very model and given picture."""
@@ -87,22 +80,23 @@ class TrackedLayer:
 
     def settle(self, plane: Plane, recipe: Recipe) -> LayerRecord:
         """Say where the pixels that count came from."""
-        is_new = not self.before or plane.digest != self.before["pixels"]
-        has_other_origin = not self.follows(recipe)
-        is_given = not recipe.model
-        if is_given:
-            must_compare = has_other_origin
-        else:
-            must_compare = is_new and (has_other_origin or recipe.follows_mask)
-        if self.is_users and recipe.make and must_compare:
+        if self.is_users and recipe.make and self._may_be_origin(plane, recipe):
             made = recipe.make()
             if made.plane.digest in (plane.digest, self.origin and self.origin["pixels"]):
                 self.take(recipe, made)
-            elif is_given and recipe.given:
+            elif recipe.given and not recipe.model:
                 raise ValueError(
                     f"it has two masks of yours, {recipe.given['path']} and {self.path}; remove one"
                 )
         return LayerRecord(pixels=plane.digest, origin=self.origin)
+
+    def _may_be_origin(self, plane: Plane, recipe: Recipe) -> bool:
+        """Return True if the origin may give other pixels than it did, and so must be compared."""
+        if not recipe.model:
+            return not self.follows(recipe)
+        is_new = not self.before or plane.digest != self.before["pixels"]
+        # The models' anatomy changes with the mask.
+        return is_new and (self.layer.suffix != MASK or not self.follows(recipe))
 
     def holds(self, plane: Plane) -> bool:
         """Return True if the picture in the folder can stay."""

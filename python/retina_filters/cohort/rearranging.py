@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from retina_filters.cohort.content import digest, output_digest, output_stamp
-from retina_filters.cohort.entry import Entry, hash_seen, layers_in, source_of
+from retina_filters.cohort.entry import Entry, hash_seen, is_disposable, layers_in
 from retina_filters.cohort.layers import LAYERS
 from retina_filters.cohort.layout import FOLDER_SUFFIXES
 from retina_filters.cohort.names import Names
@@ -110,9 +110,7 @@ class Rearrangement:
         ]
 
     def _is_disposable(self, entry: Entry, suffix: str) -> bool:
-        file, layer = entry["files"].get(suffix), layers_in(entry).get(suffix)
-        is_untouched = file is not None and file["accepted"] == self._hash(entry["name"] + suffix)
-        return is_untouched and (layer is None or source_of(layer) == "model")
+        return is_disposable(entry, suffix, self._hash(entry["name"] + suffix))
 
     def _identity(self, path: str) -> tuple[str, str]:
         """Two spellings of one file, where case is ignored, have the same identity."""

@@ -2,16 +2,17 @@
 
 import functools
 import hashlib
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from retina_filters.anatomy.arteries import ARTERY, UNDECIDED, VEIN
 from retina_filters.base.arrays import Mask
 from retina_filters.cohort.content import pixel_digest, stamp_of, why_unreachable
 from retina_filters.cohort.entry import Entry, layers_in
 from retina_filters.cohort.job import Job
-from retina_filters.cohort.layers import Plane
+from retina_filters.cohort.layers import ANATOMY_LAYERS, LAYERS, Layer, Plane
 from retina_filters.eye.examine import examine
 from retina_filters.eye.mask_alone import examine_mask
 from retina_filters.eye.result import Eye
@@ -19,7 +20,6 @@ from retina_filters.files.formats.picture import Picture
 from retina_filters.files.masks import read_vessel_mask
 from retina_filters.files.names import CLASSES, MASK
 from retina_filters.files.read import file_content, read_picture
-from retina_filters.models.network import ARTERY_TASK, LANDMARK_TASK
 from retina_filters.photograph.fov import detect_fov
 
 MAX_MASK_LEVELS = 100  # a JPEG has some greys along its edges
@@ -51,7 +51,7 @@ class Subject:
         entry["sha256"], entry["pixels"] = sha256, pixel_digest(self.picture.pixels)
         self.layers = layers_in(entry)  # as the last run left them
         self.has_anatomy = job.has_anatomy(entry)
-        self._eyes: dict[tuple[str | None, ...], Eye] = {}
+        self._eyes: dict[frozenset[tuple[str, str]], Eye] = {}
 
     def path_of(self, suffix: str) -> Path:
         return self.folder / (self.entry["name"] + suffix)
@@ -75,41 +75,30 @@ class Subject:
             return np.ones(self.picture.pixels.shape[:2], bool)
         return detect_fov(self.picture.pixels, threads=self.threads).mask
 
-    def examined(
-        self, mask: Plane | None, classes: Plane | None = None, disc: Plane | None = None
-    ) -> Eye:
+    def read(self, layer: Layer, path: Path, *, was_ours: bool = False) -> Plane:
+        return layer.read(path, self.picture, self.fov, was_ours=was_ours)
+
+    def examined(self, planes: Mapping[str, Plane]) -> Eye:
         """Examine the photograph with these layers, and the models for the others. Only once."""
-        key = tuple(plane.digest if plane else None for plane in (mask, classes, disc))
+        key = frozenset((suffix, plane.digest) for suffix, plane in planes.items())
         if key not in self._eyes:
-            eye = self._eyes[key] = self._examine(mask, classes, disc)
-            if mask is None and classes is None:  # giving it its own mask would change nothing
-                self._eyes[pixel_digest(eye.segmentation.mask), *key[1:]] = eye
+            eye = self._eyes[key] = self._examine(planes)
+            if not planes:  # giving it its own mask would change nothing
+                self._eyes[frozenset([(MASK, pixel_digest(eye.segmentation.mask))])] = eye
         return self._eyes[key]
 
-    def _examine(self, mask: Plane | None, classes: Plane | None, disc: Plane | None) -> Eye:
-        artery = vein = None
-        if classes:  # a pixel that is in both is a vessel with no class
-            is_undecided = classes.pixels == UNDECIDED
-            artery, vein = ((classes.pixels == label) | is_undecided for label in (ARTERY, VEIN))
-        disc_mask = disc.pixels if disc else None
+    def _examine(self, planes: Mapping[str, Plane]) -> Eye:
+        job, stated = self.job, self.entry["stated"]
+        options: dict[str, Any] = {"threads": self.threads}
+        for suffix, plane in planes.items():
+            options |= LAYERS[suffix].arguments(plane.pixels)
         if self.is_mask_alone:
-            assert mask is not None
-            return examine_mask(
-                mask.pixels, artery=artery, vein=vein, disc=disc_mask, threads=self.threads
-            )
-        job, stated, has_anatomy = self.job, self.entry["stated"], self.has_anatomy
-        return examine(
-            self.picture.pixels,
-            mask=mask.pixels if mask else None,
-            artery=artery,
-            vein=vein,
-            disc=disc_mask,
-            fovea=stated.get("fovea") if has_anatomy else None,
-            side=stated.get("side", self.picture.side),
-            method=job.method or "unet",
-            model=None if mask else job.vessel_model(),
-            artery_model=job.anatomy[ARTERY_TASK].load() if has_anatomy else None,
-            landmark_model=job.anatomy[LANDMARK_TASK].load() if has_anatomy else None,
-            vessels_only=not has_anatomy,
-            threads=self.threads,
-        )
+            return examine_mask(**options)
+        if MASK not in planes:
+            options |= {"method": job.method, "model": job.vessel_model()}
+        if self.has_anatomy:
+            options["fovea"] = stated.get("fovea")
+            for layer in (LAYERS[suffix] for suffix in ANATOMY_LAYERS):
+                options[layer.model_argument] = job.anatomy[layer.task].load()
+        side = stated.get("side", self.picture.side)
+        return examine(self.picture.pixels, side=side, vessels_only=not self.has_anatomy, **options)

@@ -23,7 +23,12 @@ NEED_THE_FIELD: dict[str, Any] = dict.fromkeys(
 
 
 def examine_mask(
-    mask: Mask, *, artery: Mask | None, vein: Mask | None, disc: Mask | None, threads: int
+    mask: Mask,
+    *,
+    threads: int,
+    artery: Mask | None = None,
+    vein: Mask | None = None,
+    disc: Mask | None = None,
 ) -> Eye:
     """Measure the layers as they are. The whole frame stands in for the field of view."""
     backdrop = Photograph(mask * np.uint8(255), is_12_bit=False)

@@ -5,6 +5,7 @@ import functools
 import io
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -97,7 +98,8 @@ def read_manifest(
 @functools.lru_cache(maxsize=1024)
 def plain(heading: str) -> str:
     """So that "Pixel size (µm)" is pixel_size_um."""
-    return "".join(filter(str.isalnum, heading.casefold().replace("\u03bc", "u")))
+    letters = unicodedata.normalize("NFKC", heading).casefold().replace("\u03bc", "u")
+    return "".join(filter(str.isalnum, letters))
 
 
 def cell_under(cells: Mapping[str, str], headings: Sequence[str]) -> str:
