@@ -10,6 +10,7 @@ from PIL import Image
 import retina_filters as rf
 from helpers.cohorts import BLACK, BLUE, GREEN, RED, WHITE, contents, paint, picture, table, where
 from retina_filters.files.write import write_image
+from retina_filters.models.loading import model_path
 
 MASK, AV, DISC = (f"out/a.png.{kind}.png" for kind in ("mask", "av", "disc"))
 ROWS, COLUMNS = np.indices((470, 470))
@@ -285,3 +286,28 @@ def test_an_edit_of_a_given_picture_outlasts_its_original(run):
         Path("out/a.png.overlay.jpg").unlink()
         assert run("in/list.csv")["disc_row"] == pytest.approx(before["disc_row"] + 5)
         shutil.rmtree("first", ignore_errors=True)
+
+
+def test_edits_to_both_pictures_are_merged_without_the_folders_copy(run):
+    run()
+    expected = where(MASK, WHITE) & ~UPPER | NEW_VESSEL
+    shutil.rmtree("out/.measured")
+    paint(MASK, UPPER, BLACK)
+    paint(AV, NEW_VESSEL, RED)
+    run()
+    assert np.array_equal(where(MASK, WHITE), expected)
+
+
+@pytest.mark.parametrize("path", ["mine.png", "mine.rfmodel"])
+def test_a_row_that_failed_on_a_file_out_of_reach_is_tried_again(run, path):
+    def take_it_away(outcomes, _):
+        Path(path).rename("away")
+        Path(path).touch()
+        yield from outcomes
+
+    rf.write_mask("mine.png", rf.locate("in/a.png").disc)
+    shutil.copy(model_path(None), "mine.rfmodel")
+    Path("list.csv").write_text("file,disc\nin/a.png,mine.png")
+    assert run("list.csv", model="mine.rfmodel", progress=take_it_away)["status"] == "failed"
+    Path("away").replace(path)
+    assert run("list.csv", model="mine.rfmodel")["status"] == "ok"

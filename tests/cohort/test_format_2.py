@@ -11,7 +11,7 @@ import retina_filters as rf
 from helpers.cohorts import BLACK, RED, WHITE, contents, paint, picture, table, where
 from helpers.paths import STORED
 from retina_filters import _core
-from retina_filters.cohort.content import digest
+from retina_filters.files.content import digest
 
 SOURCES = {
     "plain": ["model", "model", "model"],

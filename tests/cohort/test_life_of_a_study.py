@@ -31,8 +31,9 @@ from helpers.cohorts import (
     table,
     where,
 )
-from retina_filters.cohort import folder, transaction
-from retina_filters.cohort.content import pixel_digest
+from retina_filters.cohort import folder
+from retina_filters.files import transaction
+from retina_filters.files.content import pixel_digest
 from retina_filters.files.names import CLASSES, DISC, MASK, OVERLAY
 from retina_filters.files.write import encode_image, write_atomically
 

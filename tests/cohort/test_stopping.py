@@ -33,12 +33,12 @@ from helpers.processes import (
     python,
     wait_until,
 )
+from retina_filters.base.process import collector_paused
 from retina_filters.base.threads import core_count
 from retina_filters.cohort.cluster import MIN_IN_FLIGHT, _Cluster, cluster_workers
 from retina_filters.cohort.journal import journal_line
-from retina_filters.cohort.lock import locked
-from retina_filters.cohort.process import collector_paused
 from retina_filters.cohort.workers import WORKER_VARIABLES, local_workers
+from retina_filters.files.lock import locked
 from retina_filters.files.names import MASK
 from retina_filters.files.write import write_durably, write_image
 

@@ -2,9 +2,9 @@
 
 `engine` is a run from end to end, and the place to start reading. In the order of its steps:
 
-    what was asked     api, job, inputs, listing
-    what is left to do identity, names, rearranging, planning
-    who does it        task, workers, cluster
-    one photograph     subject, layers, provenance, settling, merging, outputs
-    what is kept       folder, record, journal, entry, table, upgrade, transaction, lock
+    what was asked    api, job, inputs, listing
+    what is to do     identity, names, rearranging, planning
+    who does it       task, workers, cluster
+    one photograph    subject, layers, provenance, settling, merging, outputs
+    what is kept      folder, record, journal, entry, table, upgrade
 """

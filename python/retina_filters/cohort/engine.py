@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from retina_filters.base.parallel import Outcome, Progress, map_as_completed
+from retina_filters.base.process import collector_paused, sigterm_as_interrupt
 from retina_filters.cohort.cluster import cluster_workers
 from retina_filters.cohort.entry import Entry, look_at_files
 from retina_filters.cohort.folder import ResultFolder
@@ -17,15 +18,14 @@ from retina_filters.cohort.inputs import Inputs, find_inputs, with_masks_from, w
 from retina_filters.cohort.job import Job
 from retina_filters.cohort.layers import ANATOMY_LAYERS
 from retina_filters.cohort.layout import TABLE
-from retina_filters.cohort.lock import locked
 from retina_filters.cohort.planning import Plan, plan_run
-from retina_filters.cohort.process import collector_paused, sigterm_as_interrupt
 from retina_filters.cohort.record import Record, read_record, updated_record
 from retina_filters.cohort.result import CohortResult, Stopped
 from retina_filters.cohort.table import Table, status_of
 from retina_filters.cohort.task import Content, Failure, HashTask, RowTask, Workers
-from retina_filters.cohort.transaction import ERRORS_OF_ONE_NAME, finish_transaction
 from retina_filters.cohort.workers import local_workers
+from retina_filters.files.lock import locked
+from retina_filters.files.transaction import ERRORS_OF_ONE_NAME, finish_transaction
 
 MAX_COMMIT_TRIES = 3
 MANY_FILES = 100

@@ -7,8 +7,8 @@ import json
 from collections.abc import Collection
 from typing import Any, Literal, NotRequired, TypedDict
 
-from retina_filters.cohort.content import output_digest, output_stamp
 from retina_filters.eye.result import Source
+from retina_filters.files.content import output_digest, output_stamp
 from retina_filters.files.formats.picture import Side
 
 

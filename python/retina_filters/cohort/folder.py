@@ -8,16 +8,16 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from retina_filters.cohort.content import digest, output_digest, output_stamp
 from retina_filters.cohort.entry import Entry, Replacement, hash_seen, is_disposable, layers_in
 from retina_filters.cohort.journal import Journal, append_line, read_journal
-from retina_filters.cohort.layout import JOURNAL, LOG, MEASURED, RECORD, TABLE
+from retina_filters.cohort.layout import FOLDER_SUFFIXES, JOURNAL, LOG, MEASURED, RECORD, TABLE
 from retina_filters.cohort.names import Names
 from retina_filters.cohort.record import Record, read_record
 from retina_filters.cohort.result import Stopped
 from retina_filters.cohort.table import Table
-from retina_filters.cohort.transaction import ERRORS_OF_ONE_NAME, Move, transact
 from retina_filters.cohort.upgrade import upgrade
+from retina_filters.files.content import digest, output_digest, output_stamp
+from retina_filters.files.transaction import ERRORS_OF_ONE_NAME, Move, transact
 from retina_filters.files.write import (
     PARTIAL,
     sync_folder,
@@ -144,8 +144,9 @@ class ResultFolder:
         return True
 
     def _place(self, entry: Entry, *, is_resumed: bool) -> None:
-        for suffix, replacement in entry.pop("placing").items():
-            path = self.path / (entry["name"] + suffix)
+        placing = entry.pop("placing")
+        for suffix in placing.keys() & FOLDER_SUFFIXES:
+            path, replacement = self.path / (entry["name"] + suffix), placing[suffix]
             partial = path.parent / os.path.basename(replacement["partial"])
             if is_resumed and replacement["partial"] and not partial.exists():
                 continue

@@ -8,11 +8,11 @@ from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 from retina_filters.base.parallel import map_ahead
-from retina_filters.cohort.content import sha256_of, size_in, stamp_of
 from retina_filters.cohort.entry import Entry
 from retina_filters.cohort.inputs import Inputs, name_below
 from retina_filters.cohort.listing import Input
 from retina_filters.cohort.task import Content
+from retina_filters.files.content import sha256_of, size_in, stamp_of
 
 # Decodes these files, and leaves out any that cannot be read.
 HashPixels: TypeAlias = Callable[[Sequence[str]], Mapping[str, Content]]

@@ -9,12 +9,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from retina_filters.cohort.entry import Entry
-from retina_filters.cohort.layout import JOURNAL, OWN_NAMES, RECORD, SET_ASIDE, TABLE
+from retina_filters.cohort.layout import JOURNAL, OWN_NAMES, RECORD, TABLE
 from retina_filters.cohort.listing import Input, read_listing
 from retina_filters.datasets.matching import match, pictures_in
 from retina_filters.files.finding import files_below, other_kind
 from retina_filters.files.manifest import MANIFEST_SUFFIXES
-from retina_filters.files.names import DICOM_SUFFIXES, MASK, OUTPUT_SUFFIXES, PICTURE_SUFFIXES
+from retina_filters.files.names import (
+    DICOM_SUFFIXES,
+    MASK,
+    OUTPUT_SUFFIXES,
+    PICTURE_SUFFIXES,
+    SET_ASIDE,
+)
 
 OUTPUT, STRAY = "output", "named like an output, or in the result folder"
 # A photograph's whole name and then one of our marks, even in a backup or a sync tool's copy.

@@ -2,18 +2,19 @@
 
 import functools
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from retina_filters import __version__
 from retina_filters.base.checks import check_bool, check_choice
-from retina_filters.cohort.content import digest, sha256_of
 from retina_filters.cohort.entry import Entry
 from retina_filters.cohort.layers import ANATOMY_LAYERS
 from retina_filters.cohort.record import model_hashes
 from retina_filters.eye.examine import EXAMINE_VERSION
+from retina_filters.files.content import digest, sha256_of
 from retina_filters.files.names import ENHANCED, MASK, PROBABILITY
 from retina_filters.filters.sizes import PRESETS
 from retina_filters.measurement.traits import TRAITS_VERSION
@@ -31,8 +32,9 @@ class AnatomyModel(NamedTuple):
     sha256: str
 
     def load(self) -> NetworkModel:
-        network, sha256 = load_for_task(self.task, self.path)
-        _check_unchanged(self.path, sha256, self.sha256)
+        with _as_the_run_began(self.path):
+            network, sha256 = load_for_task(self.task, self.path)
+            _check_hash(sha256, self.sha256)
         return network
 
 
@@ -57,8 +59,9 @@ class Job:
 
     def vessel_model(self) -> Model | None:
         assert self.method is not None
-        segmenter = bind(self.method, self.model)
-        _check_unchanged(self.model, segmenter.model_sha256, self.settings["model_sha256"])
+        with _as_the_run_began(self.model):
+            segmenter = bind(self.method, self.model)
+            _check_hash(segmenter.model_sha256, self.settings["model_sha256"])
         return segmenter.model
 
     def has_anatomy(self, entry: Entry) -> bool:
@@ -86,9 +89,19 @@ class Job:
         return digest(ascii((*parts, __version__)).encode())
 
 
-def _check_unchanged(path: Path | None, sha256: str | None, expected: str | None) -> None:
+@contextmanager
+def _as_the_run_began(model: Path | None) -> Iterator[None]:
+    """A model that changes during a run is no fault of the row's, which must be tried again."""
+    try:
+        yield
+    except ValueError as error:
+        name = model or "the shipped file"
+        raise OSError(f"{name} is not the model that this run began with: {error}") from error
+
+
+def _check_hash(sha256: str | None, expected: str | None) -> None:
     if sha256 != expected:
-        raise OSError(f"{path or 'the shipped file'} is not the model that this run began with")
+        raise ValueError("it has another hash")
 
 
 def anatomy_model(task: str, given: str | os.PathLike[str] | None) -> AnatomyModel:

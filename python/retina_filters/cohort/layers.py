@@ -13,11 +13,11 @@ from retina_filters.anatomy.arteries import ARTERY, UNDECIDED, VEIN
 from retina_filters.anatomy.disc import check_disc
 from retina_filters.base.arrays import Array, Mask
 from retina_filters.base.image_rule import check_vessel_mask
-from retina_filters.cohort.content import pixel_digest, stamp_of, why_unreachable
 from retina_filters.eye.result import Eye
+from retina_filters.files.content import output_stamp, pixel_digest, why_unreachable
 from retina_filters.files.flat_png import encode_flat_png
 from retina_filters.files.formats.picture import Picture
-from retina_filters.files.masks import read_mask, read_same_size, read_vessel_mask
+from retina_filters.files.masks import check_same_size, read_mask, read_vessel_mask
 from retina_filters.files.names import CLASSES, DISC, MASK
 from retina_filters.files.strokes import read_strokes
 from retina_filters.models.network import ARTERY_TASK, LANDMARK_TASK, VESSEL_TASK
@@ -52,8 +52,8 @@ class Layer(NamedTuple):
 
     def read(self, path: Path, photograph: Picture, fov: Mask, *, was_ours: bool) -> Plane:
         """Read this photograph's layer. A picture that `was_ours` is read as paint on black."""
-        if not stamp_of(str(path)):  # nor is a pipe opened
-            raise ValueError(why_unreachable(str(path)))
+        if not output_stamp(str(path)):  # nor is a pipe opened
+            raise OSError(why_unreachable(str(path)))
         if strokes := read_strokes(path) if was_ours else None:
             painted, rgb = strokes
             pixels = self.from_strokes(painted, rgb, path)
@@ -62,7 +62,7 @@ class Layer(NamedTuple):
             pixels, is_tidy = self.read_any(path), True
         if pixels.shape == photograph.stored_shape:
             pixels, is_tidy = _stretched(pixels, fov.shape), False
-        read_same_size(lambda _: pixels, path, fov.shape)
+        check_same_size(pixels, path, fov.shape)
         self.check(pixels.astype(bool, copy=False), fov, str(path))
         return Plane(pixels, is_tidy)
 

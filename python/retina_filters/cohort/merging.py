@@ -1,5 +1,6 @@
 """Makes a photograph's mask and its picture of the classes agree, whichever the user painted on."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -12,10 +13,13 @@ from retina_filters.cohort.layers import Plane
 from retina_filters.cohort.layout import MEASURED
 
 
-def mask_with_strokes(mask: Plane, classes: Plane, agreed: str | None, folder: Path) -> Plane:
+def mask_with_strokes(
+    mask: Plane, classes: Plane, agreed: str | None, find: Callable[[str], Plane | None]
+) -> Plane:
     """Add to the mask what was painted into the classes, and take out what was erased there.
 
-    `agreed` is the hash of the mask as both pictures last showed it. Without it the mask stands.
+    `agreed` is the hash of the mask as both pictures last showed it, and `find` gives that mask.
+    Without it the mask stands.
     """
     painted = Plane(classes.pixels > 0)
     if agreed is None or painted.digest in (agreed, mask.digest):
@@ -23,11 +27,9 @@ def mask_with_strokes(mask: Plane, classes: Plane, agreed: str | None, folder: P
     if agreed == mask.digest:
         return painted
     # Both pictures have changed, and only the mask that they came from tells which changed what.
-    with suppress(OSError, ValueError, RuntimeError):
-        base = Plane(_unpacked((folder / MEASURED / agreed).read_bytes(), mask.pixels))
-        if base.digest == agreed:
-            return Plane(np.where(painted.pixels != base.pixels, painted.pixels, mask.pixels))
-    return mask
+    if (base := find(agreed)) is None or base.digest != agreed:
+        return mask
+    return Plane(np.where(painted.pixels != base.pixels, painted.pixels, mask.pixels))
 
 
 def classes_on_mask(classes: Plane, mask: Plane, by_model: Callable[[], Array] | None) -> Plane:
@@ -46,8 +48,11 @@ def packed(mask: Mask) -> bytes:
     return bytes(zstd_encode(np.packbits(mask).tobytes(), level=1))
 
 
-def _unpacked(data: bytes, like: Mask) -> Mask:
+def measured_mask(folder: Path, digest: str, shape: tuple[int, ...]) -> Plane | None:
+    """Read that copy. Return None if it is lost or damaged."""
     from imagecodecs import zstd_decode
 
-    bits = np.unpackbits(np.frombuffer(zstd_decode(data), np.uint8), count=like.size)
-    return bits.reshape(like.shape).view(np.bool_)
+    with suppress(OSError, ValueError, RuntimeError):
+        data = np.frombuffer(zstd_decode((folder / MEASURED / digest).read_bytes()), np.uint8)
+        return Plane(np.unpackbits(data, count=math.prod(shape)).reshape(shape).view(np.bool_))
+    return None

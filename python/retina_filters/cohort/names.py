@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from retina_filters.cohort.content import digest
-from retina_filters.cohort.layout import FOLDER_SUFFIXES, OWN_NAMES, SET_ASIDE
-from retina_filters.files.names import folded
+from retina_filters.cohort.layout import FOLDER_SUFFIXES, OWN_NAMES
+from retina_filters.files.content import digest
+from retina_filters.files.names import SET_ASIDE, folded
 from retina_filters.files.write import PARTIAL
 
 MAX_NAME_BYTES = 255

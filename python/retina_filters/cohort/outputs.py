@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from retina_filters.anatomy.disc import pixel_size_fault
-from retina_filters.cohort.content import digest, output_stamp
 from retina_filters.cohort.entry import (
     Entry,
     FileRecord,
@@ -25,6 +24,7 @@ from retina_filters.cohort.settling import settle
 from retina_filters.cohort.subject import Subject
 from retina_filters.cohort.table import EYE_COLUMNS, FOVEA_SOURCE, PIXEL_SIZE_REASON, SIDE_SOURCE
 from retina_filters.eye.result import Eye
+from retina_filters.files.content import digest, output_stamp
 from retina_filters.files.names import ENHANCED, MASK, OVERLAY, PROBABILITY, SEGMENTS
 from retina_filters.files.tables import encode_table
 from retina_filters.files.write import encode_image

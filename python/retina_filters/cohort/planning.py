@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from retina_filters.cohort.content import output_stamp, why_unreachable
 from retina_filters.cohort.entry import (
     Entry,
     GivenFile,
@@ -20,6 +19,7 @@ from retina_filters.cohort.job import Job
 from retina_filters.cohort.layout import FOLDER_SUFFIXES
 from retina_filters.cohort.rearranging import Rearrangement
 from retina_filters.cohort.record import Record
+from retina_filters.files.content import output_stamp, why_unreachable
 
 GONE = "the photograph is gone or cannot be opened"
 

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from retina_filters.cohort.content import digest, output_digest, output_stamp
 from retina_filters.cohort.entry import Entry, hash_seen, is_disposable, layers_in
 from retina_filters.cohort.layers import LAYERS
 from retina_filters.cohort.layout import FOLDER_SUFFIXES
 from retina_filters.cohort.names import Names
-from retina_filters.cohort.transaction import Move
+from retina_filters.files.content import digest, output_digest, output_stamp
 from retina_filters.files.names import folded
+from retina_filters.files.transaction import Move
 
 
 class Rearrangement:

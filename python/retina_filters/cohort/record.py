@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from retina_filters import __version__
-from retina_filters.cohort.content import DIGEST_LENGTH, digest
 from retina_filters.cohort.layout import JOURNAL, RECORD, TABLE
+from retina_filters.files.content import DIGEST_LENGTH, digest
 from retina_filters.measurement.traits import TRAITS_VERSION
 from retina_filters.models.network import VESSEL_TASK
 

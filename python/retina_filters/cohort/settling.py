@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from retina_filters.base.arrays import Array
-from retina_filters.cohort.content import DIGEST_LENGTH, stamp_of
 from retina_filters.cohort.entry import GivenFile, LayerRecord, is_origin
 from retina_filters.cohort.layers import ANATOMY_LAYERS, LAYERS, Plane
-from retina_filters.cohort.merging import classes_on_mask, mask_with_strokes
+from retina_filters.cohort.merging import classes_on_mask, mask_with_strokes, measured_mask
 from retina_filters.cohort.provenance import Made, Recipe, TrackedLayer
 from retina_filters.cohort.subject import Subject
 from retina_filters.eye.result import Eye
+from retina_filters.files.content import DIGEST_LENGTH, stamp_of
 from retina_filters.files.names import CLASSES, MASK
 from retina_filters.models.network import VESSEL_TASK
 
@@ -32,9 +32,14 @@ def settle(subject: Subject) -> Settled:
 
     recipe = _mask_recipe(subject, tracked[MASK])
     mask = unpainted = _current_mask(tracked[MASK], recipe)
+
+    def earlier_mask(digest: str) -> Plane | None:
+        copy = measured_mask(subject.folder, digest, unpainted.pixels.shape)
+        return copy or (recipe.make().plane if recipe.make else None)
+
     if (classes := tracked.get(CLASSES)) and (classes.is_users or classes.is_newly_edited):
         agreed = classes.before.get("vessels") if classes.before else None
-        mask = mask_with_strokes(mask, classes.standing, agreed, subject.folder)
+        mask = mask_with_strokes(mask, classes.standing, agreed, earlier_mask)
     planes, records = {MASK: mask}, {MASK: tracked[MASK].settle(mask, recipe)}
 
     for suffix in anatomy:

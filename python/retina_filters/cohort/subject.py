@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from retina_filters.base.arrays import Mask
-from retina_filters.cohort.content import pixel_digest, stamp_of, why_unreachable
 from retina_filters.cohort.entry import Entry, layers_in
 from retina_filters.cohort.job import Job
 from retina_filters.cohort.layers import ANATOMY_LAYERS, LAYERS, Layer, Plane
 from retina_filters.eye.examine import examine
 from retina_filters.eye.mask_alone import examine_mask
 from retina_filters.eye.result import Eye
+from retina_filters.files.content import pixel_digest, stamp_of, why_unreachable
 from retina_filters.files.formats.picture import Picture
 from retina_filters.files.masks import read_vessel_mask
 from retina_filters.files.names import CLASSES, MASK

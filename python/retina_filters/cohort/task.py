@@ -5,12 +5,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from retina_filters.cohort.content import pixel_digest
 from retina_filters.cohort.entry import Entry
 from retina_filters.cohort.job import Job
 from retina_filters.cohort.layout import LOG
 from retina_filters.cohort.outputs import Finished, finish
 from retina_filters.cohort.subject import Subject, UnreachableError, read_photograph
+from retina_filters.files.content import pixel_digest
 
 Result = TypeVar("Result")
 Reply_co = TypeVar("Reply_co", covariant=True)

@@ -12,7 +12,6 @@ from typing import Any, TypeAlias
 
 from retina_filters.base.parallel import map_ahead
 from retina_filters.base.threads import core_count
-from retina_filters.cohort.content import output_digest, output_stamp, pixel_digest, stamp
 from retina_filters.cohort.entry import (
     Entry,
     FileRecord,
@@ -26,11 +25,20 @@ from retina_filters.cohort.entry import (
     values_in,
 )
 from retina_filters.cohort.journal import Journal
-from retina_filters.cohort.layout import FOLDER_SUFFIXES, JOURNAL, RECORD, SET_ASIDE, TABLE
+from retina_filters.cohort.layout import FOLDER_SUFFIXES, JOURNAL, RECORD, TABLE
 from retina_filters.cohort.listing import stated_side
 from retina_filters.cohort.record import FOLDER_FORMAT, Record, model_hashes
+from retina_filters.files.content import output_digest, output_stamp, pixel_digest, stamp
 from retina_filters.files.masks import read_mask
-from retina_filters.files.names import CLASSES, DISC, ENHANCED, MASK, OVERLAY, PROBABILITY
+from retina_filters.files.names import (
+    CLASSES,
+    DISC,
+    ENHANCED,
+    MASK,
+    OVERLAY,
+    PROBABILITY,
+    SET_ASIDE,
+)
 from retina_filters.models.network import VESSEL_TASK
 
 Line: TypeAlias = dict[str, Any]
@@ -56,8 +64,8 @@ def upgrade(folder: Path, record: Record, journal: Journal) -> Callable[[KeepCop
         lines = {name: _as_format_2(line, record["settings"]) for name, line in lines.items()}
     record.update({"format_version": FOLDER_FORMAT, "journal": ""})
     journal.entries = {name: _entry_of(line) for name, line in lines.items()}
-    begun = [line for line in journal.other_lines if isinstance(line, dict) and "writing" in line]
-    journal.other_lines = [line for line in journal.other_lines if line not in begun]
+    begun = list(filter(_announces_outputs, journal.other_lines))
+    journal.other_lines = [line for line in journal.other_lines if not _announces_outputs(line)]
     journal.has_changed = True
 
     def finish(keep_copy: KeepCopy) -> str:
@@ -185,10 +193,14 @@ def _layers_of(stages: Line, entry: Entry) -> dict[str, LayerRecord]:
     return layers
 
 
+def _announces_outputs(line: Any) -> bool:
+    return isinstance(line, dict) and line.keys() == {"name", "writing"}
+
+
 def _remove_unentered(folder: Path, begun: Line, line: Line | None) -> None:
     """Delete the outputs that a run put in place, if it died before it could enter them."""
-    for suffix, written in begun["writing"].items() if line else ():
-        path = folder / (begun["name"] + suffix)
+    for suffix in begun["writing"].keys() & FOLDER_SUFFIXES:
+        path, written = folder / (begun["name"] + suffix), begun["writing"][suffix]
         if line and line["written"].get(suffix) != written == output_digest(str(path)):
             path.unlink()
 

@@ -132,7 +132,6 @@ def examine(
         measurements = traits_of(vessels, field, graph, classes, landmarks.disc, pixel_size_um)
 
     classes = None if reason or not classes or classes.reason else classes
-    is_contradicted = side and landmarks.side and side != landmarks.side
     return Eye(
         status="rejected" if reason else "ok",
         reason=reason,
@@ -143,7 +142,7 @@ def examine(
         measurements=measurements,
         mask_source=source,
         pixel_size_um=pixel_size_um,
-        flags=segmentation.flags | ({"side_conflict"} if is_contradicted else set()),
+        has_side_conflict=bool(side and landmarks.side and side != landmarks.side),
     )
 
 

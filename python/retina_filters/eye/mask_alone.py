@@ -45,5 +45,4 @@ def examine_mask(
         measurements=replace(traits, **NEED_THE_FIELD),
         mask_source="given",
         pixel_size_um=None,
-        flags=FLAGS,
     )

@@ -57,9 +57,8 @@ class Eye:
         Whether the vessels are the model's, yours, or the model's with some of yours added.
     pixel_size_um : float, or None
         As it was given.
-    flags : frozenset of str
-        What makes the photograph doubtful: the flags of `segmentation`, and "side_conflict" if
-        the picture contradicts the side that was given.
+    has_side_conflict : bool
+        Whether the picture contradicts the side that was given.
     """
 
     status: Literal["ok", "rejected"]
@@ -71,7 +70,12 @@ class Eye:
     measurements: Measurements | None
     mask_source: Source
     pixel_size_um: float | None
-    flags: frozenset[str]
+    has_side_conflict: bool = False
+
+    @property
+    def flags(self) -> frozenset[str]:
+        """What makes the photograph doubtful: the flags of `segmentation`, and "side_conflict"."""
+        return self.segmentation.flags | ({"side_conflict"} if self.has_side_conflict else set())
 
     def to_dict(self) -> dict[str, Any]:
         """Its row of results.csv, less the columns that describe a file.

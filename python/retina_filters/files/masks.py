@@ -110,7 +110,10 @@ def _read(path: str | os.PathLike[str], interpret: Callable[[Array], Array]) -> 
 
 
 def read_same_size(read: Callable[[Path], Array], path: Path, shape: tuple[int, ...]) -> Array:
-    plane = read(path)
+    return check_same_size(read(path), path, shape)
+
+
+def check_same_size(plane: Array, path: Path, shape: tuple[int, ...]) -> Array:
     if plane.shape != shape:
         raise ValueError(
             f"size mismatch: {path} is {plane.shape[1]}×{plane.shape[0]}, "

@@ -11,6 +11,7 @@ OVERLAY = ".overlay.jpg"
 PROBABILITY = ".probability.png"
 SEGMENTS = ".segments.csv"
 OUTPUT_SUFFIXES = (CLASSES, DISC, ENHANCED, ERRORS, MASK, OVERLAY, PROBABILITY, SEGMENTS)
+SET_ASIDE = "set-aside"  # the subfolder for a user's files that had to give way
 PICTURE_SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".gif", ".bmp", ".webp"),
     *(".ppm", ".pgm", ".pbm", ".pnm", ".jp2", ".j2k", ".avif"),

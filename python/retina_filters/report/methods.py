@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from retina_filters import __version__
-from retina_filters.cohort.content import sha256_of
 from retina_filters.cohort.record import Record
 from retina_filters.cohort.table import Row
+from retina_filters.files.content import sha256_of
 from retina_filters.measurement.traits import TRAITS_VERSION
 from retina_filters.models.loading import model_path
 from retina_filters.models.network import ARTERY_TASK, LANDMARK_TASK

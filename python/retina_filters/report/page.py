@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from retina_filters.cohort.content import output_stamp
 from retina_filters.cohort.folder import ResultFolder
 from retina_filters.cohort.layout import REPORT
 from retina_filters.cohort.table import Row, Table
+from retina_filters.files.content import output_stamp
 from retina_filters.files.write import write_atomically
 from retina_filters.report.groups import group_rows
 from retina_filters.report.methods import describe_methods

@@ -11,10 +11,10 @@ from retina_filters.anatomy.arteries import ARTERY, VEIN, VesselClasses
 from retina_filters.anatomy.class_picture import read_class_picture
 from retina_filters.base.arrays import Array, Mask
 from retina_filters.base.image_rule import Photograph, as_photograph
-from retina_filters.cohort.content import output_digest, stamp_of
 from retina_filters.cohort.entry import Entry, hash_seen, is_untouched
 from retina_filters.cohort.table import Row
 from retina_filters.eye.drawing import Anatomy, draw_anatomy
+from retina_filters.files.content import output_digest, stamp_of
 from retina_filters.files.masks import read_mask, read_same_size, read_vessel_mask
 from retina_filters.files.names import CLASSES, DISC, ENHANCED, MASK, OVERLAY
 from retina_filters.files.read import read_image

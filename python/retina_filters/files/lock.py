@@ -1,12 +1,11 @@
-"""Holds a result folder against other runs."""
+"""Holds a folder against other runs."""
 
 import errno
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from retina_filters.cohort.layout import LOCK
-
+LOCK = ".lock"
 NO_LOCKS_HERE = (errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOTSUP, errno.ENOSYS, errno.EINVAL)
 
 

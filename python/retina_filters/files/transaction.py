@@ -6,15 +6,14 @@ that folder marks the turn, so either half can be repeated.
 
 import errno
 import json
-import os
 import shutil
 from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from retina_filters.cohort.content import output_digest
-from retina_filters.cohort.layout import SET_ASIDE
+from retina_filters.files.content import output_digest, stamp_of
+from retina_filters.files.names import SET_ASIDE
 from retina_filters.files.write import (
     sync_folder,
     wait_for_release,
@@ -61,7 +60,7 @@ def finish_transaction(folder: Path) -> list[str]:
     gathering, placing = folder / GATHERING, folder / PLACING
     if (gathering / PLAN).exists():
         for index, (source, _) in enumerate(json.loads((gathering / PLAN).read_bytes())):
-            if source and os.path.exists(folder / source):
+            if source and stamp_of(str(folder / source)):
                 (folder / source).rename(gathering / str(index))
         sync_folder(gathering)
         wait_for_release(gathering, (path.name for path in gathering.glob("*")))

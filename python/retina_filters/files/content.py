@@ -50,7 +50,7 @@ def why_unreachable(path: str) -> str:
     """Say why a path has no stamp."""
     if not os.path.exists(path):
         return f"cannot open {path}: it does not exist"
-    return f"cannot open {path}: it is no regular file, or cannot be read"
+    return f"cannot open {path}: it is no regular file, is empty, or cannot be read"
 
 
 def sha256_of(path: str) -> str:
