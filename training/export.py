@@ -28,6 +28,8 @@ from retina_filters.training.recipe import INFERENCE_SETTINGS, Recipe
 CALIBRATION_PHOTOGRAPHS = 12
 COARSE_SIDE = 450
 MIN_8_BIT_DICE = 0.98
+# A heat map is all edge. Sound ones score from 0.95, and their peaks move by a fraction of a pixel.
+HEAT_MAPS, MIN_HEAT_MAP_DICE = ("disc_center", "fovea"), 0.92
 TOLERANCE = 1e-3  # between Keras's probabilities and ONNX Runtime's
 
 
@@ -67,17 +69,21 @@ def with_8_bits(model: NetworkModel, recipe: Recipe, samples: Sequence[Sample]) 
     ]
     network = for_inference(recipe, keras_weights(model))
     quantised = replace(model, quantised=quantise(network, examples, model.stride))
-    differing = total = 0
+    return quantised if _agree(model, quantised, examples) else model
+
+
+def _agree(model: NetworkModel, other: NetworkModel, examples: Sequence[Prepared]) -> bool:
+    """Compare each output by its Dice over all thresholds: a heat map need not reach a half."""
+    differing, total = np.zeros((2, len(model.outputs)))
     for example in examples:
         # Mirrored, so that it is not what was calibrated on.
         inputs, counted = example.inputs[:, ::-1], example.mask[:, ::-1]
         counted = counted & (inputs[..., -1] > 0) if model.task == ARTERY_TASK else counted
-        exact, rounded = (
-            model_logits(one, inputs, 1)[counted, 0] > 0 for one in (model, quantised)
-        )
-        differing += int(np.count_nonzero(exact ^ rounded))
-        total += int(np.count_nonzero(exact) + np.count_nonzero(rounded))
-    return quantised if differing <= (1 - MIN_8_BIT_DICE) * total else model
+        first, second = (sigmoid(model_logits(one, inputs, 1))[counted] for one in (model, other))
+        differing += abs(first - second).sum(axis=0, dtype=np.float64)
+        total += (first + second).sum(axis=0, dtype=np.float64)
+    least = np.where(np.isin(model.outputs, HEAT_MAPS), MIN_HEAT_MAP_DICE, MIN_8_BIT_DICE)
+    return bool((differing <= (1 - least) * total).all())
 
 
 def _example(model: NetworkModel, sample: Sample, *, is_coarse: bool) -> Prepared:

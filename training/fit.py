@@ -20,6 +20,7 @@ from retina_filters.files.tables import write_table
 from retina_filters.files.write import encode_figure, write_atomically
 from retina_filters.training import optimiser
 from retina_filters.training.architectures import ARCHITECTURES, for_training
+from retina_filters.training.patches import Batch
 from retina_filters.training.recipe import Recipe
 from retina_filters.training.sources import TrainingData
 
@@ -51,7 +52,7 @@ def fit(
         began, steps = time.monotonic(), range(done, min(done + CHECKPOINT_STEPS, recipe.steps))
         # Augmentation overlaps with training, on one thread: its pool of photographs has no lock.
         ready = map_ahead(batches, steps, workers=1, in_flight=1 + BATCHES_AHEAD)
-        loss = float(np.mean([network.train_on_batch(*batch) for batch in ready]))
+        loss = float(np.mean([_learn_from(batch, network) for batch in ready]))
         if not np.isfinite(loss):
             raise ValueError(f"the loss became {loss} after step {done}; lower the learning rate")
         done = steps.stop
@@ -64,6 +65,12 @@ def fit(
         _write_curves(folder, history)
         report(history[-1])
     return checkpoint.result
+
+
+def _learn_from(batch: Batch, network: keras.Model) -> float:
+    """Take one step, and return that batch's loss."""
+    network.reset_metrics()  # before 3.15, Keras reports the mean of all the steps so far
+    return float(network.train_on_batch(*batch))
 
 
 class Checkpoint:

@@ -7,6 +7,7 @@ import pytest
 import retina_filters as rf
 from retina_filters.files.write import write_image
 from retina_filters.models.loading import model_path
+from retina_filters.models.network import TASK_OUTPUTS
 
 pytest.importorskip("keras", reason="needs the train extra")
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
@@ -47,6 +48,7 @@ def test_fine_tuning_and_scoring(cli, manifest, tmp_path, task, score):
         rf.load_model(model_path(None, task)),
     )
     assert (model.task, model.weights != shipped.weights) == (task, True)
+    assert model.quantised
 
     result = cli(
         "evaluate",
@@ -64,6 +66,23 @@ def test_fine_tuning_and_scoring(cli, manifest, tmp_path, task, score):
     with (tmp_path / "summary.csv").open() as file:
         means = {row["score"]: float(row["mean"]) for row in csv.DictReader(file)}
     assert means[score] > 0.9
+
+
+def test_an_8_bit_form_that_spoils_the_fovea_alone_is_left_out(
+    cli, manifest, tmp_path, monkeypatch
+):
+    from retina_filters.training import export, quantise
+
+    def with_a_faint_fovea(network, *arguments):
+        *others, bias = network.get_weights()
+        bias.reshape(-1, 4)[:, TASK_OUTPUTS["landmarks"].index("fovea")] -= 2
+        network.set_weights([*others, bias])
+        return quantise.quantise(network, *arguments)
+
+    monkeypatch.setattr(export, "quantise", with_a_faint_fovea)
+    options = ("--task", "landmarks", "--fine-tune", "shipped", "--steps", 1)
+    assert cli("train", manifest, *options, "-o", tmp_path).exit_code == 0
+    assert not rf.load_model(tmp_path / "model.rfmodel").quantised
 
 
 @pytest.mark.parametrize("extra", [["--task", "cup"], ["--task", "arteries", "--method", "svm"]])

@@ -182,8 +182,9 @@ def test_an_interrupted_run_resumes_to_the_same_weights(own_set, tmp_path, monke
         fit.fit(sets, recipe, tmp_path / "resumed", report=interrupt)
     reports = []
     resumed = fit.fit(sets, recipe, tmp_path / "resumed", report=reports.append)
-    clean = fit.fit(sets, recipe, tmp_path / "clean")
-    assert [row["step"] for row in reports] == [12]
+    clean = fit.fit(sets, recipe, tmp_path / "clean", report=reports.append)
+    assert [row["step"] for row in reports] == [12, 6, 12]
+    assert reports[0]["loss"] == pytest.approx(reports[2]["loss"], rel=1e-4)
     for ours, theirs in zip(resumed, clean, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-5)
     with pytest.raises(ValueError, match="other data or settings"):
