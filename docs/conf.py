@@ -49,7 +49,7 @@ SIDEBAR = {
         "quality",
     ],
     "Python": ["api", "reference", "data-loaders"],
-    "Methods": ["methods", "measurements", "anatomy", "evaluation", "training"],
+    "Methods": ["methods", "measurements", "anatomy", "evaluation", "data-sets", "training"],
     "Evidence": ["model-card", "accuracy", "performance"],
     "Project": ["../CONTRIBUTING", "development", "../CHANGELOG", "../CREDITS"],
 }
