@@ -58,11 +58,34 @@ def test_response_auc(data, name, least):
     assert pool.pooled.auc >= least
 
 
-@pytest.mark.parametrize(("name", "least"), [("STARE", 0.845), ("CHASE_DB1", 0.82), ("HRF", 0.81)])
-def test_shipped_model_f1(data, name, least):
-    cases = (sample.read() for sample in in_split(find_samples(name, data), "test"))
-    pool = rf.Pool(rf.evaluate(rf.segment(img).mask, label, fov=fov) for img, label, fov in cases)
+def distance_to(mask):
+    return cv2.distanceTransform(np.uint8(~mask), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+
+
+def centre_line_f1(mask, label, fov):
+    """A point of either centre line counts if the other mask comes within 1/400 of the field."""
+    reach = max(np.ptp(axis) + 1 for axis in np.nonzero(fov)) / 400
+    ours, theirs = mask & fov, label & fov
+    precision, recall = (
+        np.mean(distance_to(other)[rf.skeletonize(one)] <= reach)
+        for one, other in ((ours, theirs), (theirs, ours))
+    )
+    return 2 * precision * recall / (precision + recall)
+
+
+@pytest.mark.parametrize(
+    ("name", "least", "least_on_centre_lines"),
+    [("STARE", 0.845, 0.93), ("CHASE_DB1", 0.82, 0.91), ("HRF", 0.81, 0.905)],
+)
+def test_shipped_model_f1(data, name, least, least_on_centre_lines):
+    pool, on_centre_lines = rf.Pool(), []
+    for sample in in_split(find_samples(name, data), "test"):
+        img, label, fov = sample.read()
+        mask = rf.segment(img).mask
+        pool.add(rf.evaluate(mask, label, fov=fov))
+        on_centre_lines.append(centre_line_f1(mask, label, fov))
     assert pool.pooled.f1 >= least
+    assert np.mean(on_centre_lines) >= least_on_centre_lines
 
 
 @pytest.mark.parametrize("name", [*SETS, "FIVES"])
