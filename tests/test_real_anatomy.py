@@ -1,12 +1,16 @@
 """The figures that the docs promise of the anatomy, and of two photographs of one eye."""
 
 import csv
+import math
 from collections import defaultdict
 
 import numpy as np
 import pytest
 
 import retina_filters as rf
+from retina_filters.anatomy import landmarks
+from retina_filters.datasets.anatomy import find_anatomy_samples, read_landmarks
+from retina_filters.datasets.splits import in_split
 from retina_filters.scoring.agreement import agreement
 
 
@@ -61,6 +65,32 @@ def test_discs_of_hrf(scores):
     assert len(found["disc_error_px"]) == 30
     assert found["disc_error_px"].mean() <= 12.4
     assert found["disc_diameter_error"].mean() <= 0.054
+
+
+def test_wide_fields_have_a_small_disc_and_a_fovea_at_its_usual_distance(data):
+    needs(data, "WIDE")
+    paths, distances = sorted((data / "WIDE").glob("*.jpg")), []
+    for path in paths:
+        found = rf.locate(path)
+        assert 55 < found.disc_diameter_px < 85, path.name
+        is_right = ("_OD_" in path.name) != path.name.startswith("2052")  # its names are swapped
+        assert found.side == ("right" if is_right else "left"), path.name
+        if found.fovea:
+            distances.append(math.dist(found.fovea, found.disc_center) / found.disc_diameter_px)
+    assert len(paths) == 20
+    assert sum(2 <= distance <= 3.4 for distance in distances) >= 17
+
+
+def test_the_closer_look_adds_no_disc_to_a_macula(data, monkeypatch):
+    needs(data, "IDRiD")
+    maculas = []
+    for sample in in_split(find_anatomy_samples("landmarks", "IDRiD", data), "train")[:150]:
+        img, label = read_landmarks(sample)
+        top, left = (max(0, round(at) - 150) for at in label.fovea)
+        maculas.append(img[top : top + 300, left : left + 300])
+    has_no_disc = [rf.locate(img).disc is None for img in maculas]
+    monkeypatch.setattr(landmarks, "may_be_wide", lambda *_: False)
+    assert has_no_disc == [rf.locate(img).disc is None for img in maculas]
 
 
 @pytest.fixture(scope="module")

@@ -50,6 +50,27 @@ def test_what_is_not_in_view_is_none(full):
         assert astuple(rf.locate(np.full(shape, 128, np.uint8))) == (None,) * 5
 
 
+def in_a_wide_field(full):
+    """The sample at 0.3 of its size, in the middle of 1,000 pixels of its own periphery."""
+    ground = cv2.resize(full[150:1250, 750:1150], (1000, 1000), interpolation=cv2.INTER_AREA)
+    middle = cv2.warpAffine(
+        cv2.GaussianBlur(full, (0, 0), 1.5), np.array([[0.3, 0, 288], [0, 0.3, 288]]), (1000, 1000)
+    )
+    radius = np.hypot(*(np.indices((1000, 1000)) - 500))[..., None]
+    share = np.clip((205 - radius) / 15, 0, 1)
+    return ((middle * share + ground * (1 - share)) * (radius < 495)).astype(np.uint8)
+
+
+def test_a_wide_field_has_the_landmarks_of_its_middle(full):
+    img, whole = in_a_wide_field(full), rf.locate(full)
+    found = rf.locate(img)
+    assert math.dist(found.disc_center, np.multiply(DISC, 0.3) + 288) < 10
+    assert found.disc_diameter_px == pytest.approx(0.3 * whole.disc_diameter_px, rel=0.15)
+    assert math.dist(found.fovea, np.multiply(FOVEA, 0.3) + 288) < 15
+    assert found.side == "left"
+    assert math.dist(rf.examine(img, disc=found.disc).landmarks.fovea, found.fovea) < 3
+
+
 @pytest.mark.parametrize("visible", [200, 130, 100])
 def test_a_cut_disc_keeps_its_centre_and_diameter(visible):
     rows, columns = np.indices((400, 400))

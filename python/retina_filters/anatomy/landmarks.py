@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from retina_filters.anatomy.disc import Circle, check_disc, disc_circle
+from retina_filters.anatomy.wide_field import is_wide, may_be_wide, posterior_pole
 from retina_filters.base.arrays import Box, FloatImage, Mask, Shape, pixel_grid
 from retina_filters.base.checks import check_float
 from retina_filters.base.image_rule import Photograph, as_mask
@@ -29,6 +30,7 @@ from retina_filters.photograph.fov import FovLike, given_or_detected
 Point: TypeAlias = tuple[float, float]  # row, column
 
 MIN_DISC_PEAK, MIN_FOVEA_PEAK = 0.2, 0.2  # of their heat maps
+MIN_CLOSER_DISC_PEAK = 0.55  # from close by, a lesion can pass for a small disc
 PEAK_REACH = 0.04  # field diameters, over which a peak's position is averaged
 DISC_REACH = 0.22  # field diameters from its centre, beyond which nothing is disc
 FOVEA_DISTANCES = (1.4, 4.5)  # disc diameters from the disc's centre
@@ -135,23 +137,49 @@ def find_landmarks(
     fovea: Point | None = None,
 ) -> Landmarks:
     """Find the disc and the fovea, unless they are given, and tell the side from those."""
+    sighting = _look(model, photo, field, threads, disc, MIN_DISC_PEAK)
+    if may_be_wide(field, sighting.circle, sighting.fovea):
+        pole = posterior_pole(field, sighting.circle)
+        closer = _look(model, photo, pole, threads, disc, MIN_CLOSER_DISC_PEAK)
+        if closer.circle and is_wide(field, closer.circle):
+            sighting = closer
+    circle, fovea = sighting.circle, fovea or sighting.fovea
+    if circle is None:
+        return Landmarks(None, None, None, fovea, None)
+    side = _side_by_fovea(fovea, circle) if fovea else _side_by_arcades(sighting, circle)
+    return Landmarks(sighting.disc, (circle.row, circle.column), circle.diameter, fovea, side)
+
+
+class _Sighting(NamedTuple):
+    """What the network sees in one view of the photograph."""
+
+    disc: Mask | None
+    circle: Circle | None
+    fovea: Point | None
+    temporal: FloatImage
+    prepared: Prepared
+
+
+def _look(
+    model: NetworkModel,
+    photo: Photograph,
+    view: Field,
+    threads: int,
+    disc: Mask | None,
+    min_disc_peak: float,
+) -> _Sighting:
     assert isinstance(model.preparation, AnatomyPreparation)
-    prepared = model.preparation.prepare_field(photo, field, threads)
+    prepared = model.preparation.prepare_field(photo, view, threads)
     odds = model_logits(model, prepared.inputs, threads, prepared.mask)
     maps = sigmoid(odds) * prepared.mask[..., None]
     _, center_map, fovea_map, temporal_map = np.moveaxis(maps, -1, 0)
-    if disc is None and (peak := _peak(center_map, MIN_DISC_PEAK)):
-        disc = _disc_around(peak, odds[..., 0], prepared, field.mask, threads)
-    circle = None if disc is None else disc_circle(disc, field.mask)
-    if fovea is None and (peak := _peak(fovea_map, MIN_FOVEA_PEAK)):
+    if disc is None and (peak := _peak(center_map, min_disc_peak)):
+        disc = _disc_around(peak, odds[..., 0], prepared, view.mask, threads)
+    circle, fovea = None if disc is None else disc_circle(disc, view.mask), None
+    if peak := _peak(fovea_map, MIN_FOVEA_PEAK):
         found = prepared.to_photograph(*peak)
         fovea = found if circle is None or _could_be_fovea(found, circle) else None
-    if circle is None:
-        return Landmarks(None, None, None, fovea, None)
-    side = (
-        _side_by_fovea(fovea, circle) if fovea else _side_by_arcades(temporal_map, prepared, circle)
-    )
-    return Landmarks(disc, (circle.row, circle.column), circle.diameter, fovea, side)
+    return _Sighting(disc, circle, fovea, temporal_map, prepared)
 
 
 def _could_be_fovea(point: Point, disc: Circle) -> bool:
@@ -199,8 +227,9 @@ def _disc_around(
     return disc
 
 
-def _side_by_arcades(temporal: FloatImage, prepared: Prepared, disc: Circle) -> Side | None:
+def _side_by_arcades(sighting: _Sighting, disc: Circle) -> Side | None:
     """With no fovea in view, the network tells from the vessels which way it lies."""
+    temporal, prepared = sighting.temporal, sighting.prepared
     rows, columns = pixel_grid(temporal)
     row, column = prepared.from_photograph(np.array(disc.row), np.array(disc.column))
     reach = TEMPORAL_REACH * disc.diameter * prepared.enlargement
